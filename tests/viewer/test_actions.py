@@ -1,10 +1,12 @@
 """The commands behind the viewer's buttons: saving, previewing, applying and the remedies of findings."""
 
+import re
 import subprocess
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
-from support import contents, lay_out, refused, said
+from support import contents, lay_out, refused, said, texts
 from viewing import PEAR, fact, facts
 
 import memfold
@@ -229,3 +231,70 @@ def test_a_dismissal_keeps_the_other_settings_as_written(call_on, folder):
     assert contents(folder)[".memfold.toml"].decode() == settings.replace('"stale"', '["stale", "broken-link a.md"]')
     with memfold.open(folder) as memory:
         assert memory.lint().diagnostics == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("suffix", [".sync-conflict-20310304-101010-ABCDEFG", " (conflicted copy 2031-03-04)", " (1)"])
+def test_a_sync_tools_copy_is_one_finding_and_every_remedy_keeps_the_note(memory, layout, folder, call_on, suffix):
+    saved = memory.remember("Staging runs on port 8443.", type="domain" if layout == "tiered" else None)
+    call, note = call_on({}), Path(saved.path)
+    known = {each.code for each in health(call).findings}
+    note.with_stem(note.stem + suffix).write_text(note.read_text().replace("port 8443.", "port 9443."))
+    before = contents(folder)
+    [finding] = (each for each in health(call).findings if each.code not in {*known, "bad-name"})
+    copy, original = finding.sides
+    assert (finding.code, "9443" in copy.text, original.id) == ("sync-conflict", True, saved.id)
+    choices = [(copy.remedies[0], ["9443"]), (original.remedies[0], ["8443"]), (finding.remedies[0], ["8443", "9443"])]
+    for remedy, ports in choices[: 2 if layout == "memorb" else 3]:  # its captures are events
+        done = carry_out(call, remedy.command, remedy.arguments)
+        assert [each.id for each in memory.recall("staging").hits if "taging" in each.id] == [saved.id]
+        assert re.findall(r"port (\d+)\.", memory.show(saved.id).body) == ports
+        assert "sync-conflict" not in {each.code for each in health(call).findings}
+        apply(call, "undo", {"change": done.change})
+        assert contents(folder) == before
+
+
+def test_keeping_the_second_version_from_a_sync_keeps_the_first_ones_name(call_on, folder):
+    files = facts(well="It is deep.", **{"well-conflict-abc123": "It is dry."})
+    for name, title in (("well", "Well"), ("well-conflict-abc123", "Well (conflict abc123)")):
+        files[f"{name}.md"] = files[f"{name}.md"].replace("type:", f"title: {title}\nsync_conflict: abc123\ntype:")
+    [finding] = health(call := call_on(files)).findings
+    carry_out(call, finding.sides[0].remedies[0].command, finding.sides[0].remedies[0].arguments)
+    kept = files["well.md"].replace("deep", "dry")
+    assert texts(folder) == {"MEMORY.md": "- [well](well.md) — It is dry.\n", "well.md": kept}
+
+
+def test_a_path_is_fixed_wherever_a_note_mentions_it(call_on, folder):
+    text = "\ufeff---\r\ndescription: See {0}\r\n---\r\n- `{0}`\r\n- `{0}`\r\n{0}:7, my/src/a.py, src/a.pyi\r\n"
+    call = call_on({"note.md": text.format("src/a.py")})
+    carry_out(call, "fix_path", {"id": "note", "old": "src/a.py", "new": "lib/b.py"})
+    assert contents(folder) == {"note.md": text.format("lib/b.py").encode()}
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "code"),
+    [
+        ("agent-vault", {"agent/pump.md": fact("pump", "The pump is new.")}, "bad-name"),
+        ("memorb", {"memorbs/Long-Term/People/Ana.md": "See [[memorbs/Long-Term/People/Bo|Bo]].\n"}, "broken-link"),
+        (
+            "memorb",
+            {"memorbs/Long-Term/People/Ana.md": "See [[memorbs/Bo]].\n", "memorbs/Long-Term/People/Bo.md": "Bo.\n"},
+            "broken-link",
+        ),
+    ],
+)
+def test_a_layouts_own_remedy_is_a_button(call_on, folder, name, files, code):
+    memfold.init(folder, layout=name)
+    call = call_on(files)
+    [remedy] = (each.remedies[0] for each in health(call).findings if each.code == code)
+    assert remedy.command != "dismiss"
+    carry_out(call, remedy.command, remedy.arguments, remedy.within)
+    assert code not in {each.code for each in health(call).findings}
+
+
+def test_a_remedy_that_the_page_cannot_run_is_given_as_a_command(call_on, folder):
+    memfold.init(folder, layout="tiered")
+    call = call_on({f"memory/2020-03-0{day}.md": f"- Bed {day} was dug.\n" for day in range(2, 7)})
+    [finding] = (each for each in health(call).findings if each.code == "week-without-synthesis")
+    assert "weekly --week 2020-10" in finding.command
+    assert finding.advice

@@ -3,13 +3,15 @@
 import json
 import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from conversation_logs import write_log
 from playwright.sync_api import expect
-from viewing import accept, go, press
+from support import contents, lay_out
+from viewing import accept, facts, go, press
 
 from memfold.conversations import settings
 
@@ -207,3 +209,70 @@ def test_no_screen_has_a_serious_accessibility_fault_in_either_theme_or_is_wider
     expect(tab.get_by_label("Token")).to_be_visible()
     check("signing in")
     assert faults == []
+
+
+def test_a_link_from_another_scope_is_followed_and_a_rename_says_that_it_remains(shop, open_view):
+    shop.edit("staging", append="It runs the latest of the [[releases]].")
+    assert "local:staging" in shop.move("releases", "cuts", scope="user", dry_run=True).warnings[0]
+    assert shop.move("releases", scope="user", dry_run=True).warnings == []
+    shop.remember("Tags are signed.", title="Signing", type="project", scope="project")
+    assert "local:staging" in shop.merge("signing", "releases", dry_run=True).warnings[0]
+    tab = open_view()
+    go(tab, "notes/staging")
+    tab.locator(".prose").get_by_role("link").click()
+    expect(tab.locator(".mentions")).to_contain_text("In the local scope")
+    press(tab, "Rename or move")
+    tab.get_by_label("Name, with").fill("cuts")
+    expect(tab.get_by_role("dialog")).to_contain_text("remain in other scopes, in local:staging")
+
+
+def test_a_finding_in_an_index_opens_the_index_of_its_own_scope(shop, open_view):
+    own, team = (Path(shop.show(id).path).with_name("MEMORY.md") for id in ("staging", "releases"))
+    before = own.read_text(), team.read_text()
+    team.write_text(f"{before[1]}\nSee [the rota](rota.md) too.\n")
+    tab = open_view()
+    go(tab, "health")
+    press(tab, "Edit: project:MEMORY", "link")
+    expect(area := tab.get_by_label("Markdown")).to_have_value(team.read_text())
+    area.fill(before[1])
+    press(tab, "Save")
+    expect(tab.locator("article .scope")).to_have_text("project")
+    assert (own.read_text(), team.read_text()) == before
+    press(tab, "Undo")
+    expect(tab.locator(".prose")).to_contain_text("rota")
+
+
+def test_an_open_conversation_follows_its_log_and_a_purge(shop, home, open_view):
+    log = write_log("claude-code", home, Path.cwd(), [("user", PNPM), ("assistant", "Done."), ("user", QUEUE)])
+    settings.announce()
+    tab = open_view()
+    go(tab, f"conversation/{shop.recall('pnpm', conversations=True).conversations[0].id}")
+    expect(tab.locator(".turn")).to_have_count(3)
+    log.append([("assistant", "Noted."), ("user", "Now fix the build.")])
+    expect(tab.locator(".turn").last).to_contain_text("Now fix the build.")
+    shop.forget(shop.remember(QUEUE).id, purge=True)
+    expect(tab.locator(".turns")).not_to_contain_text("polling")
+
+
+def test_a_store_that_is_not_trusted_is_marked_and_neither_changed_nor_offered(tmp_path, monkeypatch, open_view):
+    files = {f".agents/memory/{name}": text for name, text in facts(staging="Staging runs on port 8443.").items()}
+    monkeypatch.chdir(clone := lay_out(tmp_path / "clone", files))
+    for words in (["init", "-q"], ["remote", "add", "origin", "../upstream"], ["add", "."]):
+        subprocess.run(["git", *words], check=True)
+    before, tab = contents(clone / ".agents"), open_view()
+    expect(tab.locator(".result")).to_contain_text("not trusted")
+    tab.keyboard.type("staging")
+    expect(tab.locator(".result:has(mark)")).to_contain_text("not trusted")
+    for id in ("staging", "MEMORY"):
+        go(tab, f"edit/{id}")
+        press(tab, "Read it", "link")
+        expect(tab.locator("article")).to_contain_text("memfold trust")
+        expect(tab.locator(".bar button")).to_have_count(0)
+        request = {"command": "save", "arguments": {"id": id, "base": "", "text": "Mine."}}
+        send = "body => import('/static/api.js').then(api => api.post('viewer/apply', body)).catch(error => error.code)"
+        assert tab.evaluate(send, request) == "untrusted"
+    go(tab, "told")
+    tab.get_by_label("Try a prompt").last.fill(PROMPT)
+    press(tab, "Try it")
+    expect(tab.locator(".outcome")).to_contain_text("No note would be offered")
+    assert contents(clone / ".agents") == before

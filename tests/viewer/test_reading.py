@@ -12,6 +12,10 @@ import memfold
 pytestmark = pytest.mark.browser
 
 NEXT_PICTURE = "canvas => new Promise(done => requestAnimationFrame(() => done(canvas.toDataURL())))"
+SECRETS = "import('/static/api.js').then(api => api.get('viewer/secret'))"
+IS_KEY_READABLE = """new Promise(done => indexedDB.open("memfold").onsuccess = ({ target }) =>
+    target.result.transaction("keys").objectStore("keys").get("viewer").onsuccess = ({ target }) =>
+        done(target.result.extractable))"""
 
 
 def test_search_filters_and_opening_a_hit_by_keyboard(view, cli, tmp_path):
@@ -223,7 +227,12 @@ def test_a_bookmark_and_a_draft_outlast_a_restart(view, start_view, servers, vis
     go(tab, "edit/pear")
     tab.get_by_label("Markdown").fill("Pears are poisonous to voles.")
     tab.wait_for_function("() => Object.keys(localStorage).some(key => key.startsWith('draft'))")
-    assert "voles" not in tab.evaluate("JSON.stringify(localStorage)")
+    # All that a page from another program could read, if that took the port.
+    tab.wait_for_function("() => !sessionStorage.getItem('unsealed draft')")
+    readable = tab.evaluate("JSON.stringify([localStorage, sessionStorage])")
+    secrets = tab.evaluate(SECRETS)
+    assert [each for each in ("voles", secrets["secret"], secrets["for_drafts"]) if each in readable] == []
+    assert (tab.context.cookies(), tab.evaluate(IS_KEY_READABLE)) == ([], False)
     bookmark = tab.url.replace("edit", "notes")
     tab.close()
     servers.close()
@@ -246,3 +255,27 @@ def test_signing_out_ends_every_tab_and_deletes_the_drafts(view, visit):
         tab.reload()
         expect(tab.get_by_label("Token")).to_be_visible()
         assert tab.evaluate("Object.keys(localStorage)") == []
+
+
+def test_a_hit_in_a_header_is_shown_as_fields(view):
+    header = "---\ndescription: Staging is in Oslo.\nmetadata:\n  type: reference\n  tags: [infra, north]\n---\n"
+    tab = view({"staging.md": f"{header}Staging is in Oslo.\n"})
+    tab.keyboard.type("infra")
+    expect(tab.locator(".result p")).to_have_text(["Staging is in Oslo.", "type: reference · tags: infra, north"])
+
+
+def test_the_graph_follows_changes_and_keeps_what_was_chosen(view, folder):
+    tab = view()
+    go(tab, "graph")
+    press(tab, "tree 1")
+    press(tab, "Find")
+    tab.keyboard.type("ice")
+    expect(tab.locator(".selected")).to_contain_text("1 link")
+    lay_out(folder, {"pump.md": "# Ice pump\n\nIt is new.\n"})
+    expect(tab.get_by_text("3 notes and 2 links")).to_be_visible()
+    expect(tab.locator(".selected")).to_contain_text(re.compile("Ice well.*2 links"))
+    expect(tab.locator(".nodes li")).to_have_count(2)
+    expect(tab.get_by_label("Find by title")).to_be_focused()
+    expect(tab.get_by_role("button", name="tree 1")).to_have_attribute("aria-pressed", "false")
+    tab.locator("canvas").hover()  # in the middle
+    expect(tab.locator(".tip strong")).to_have_text("Ice well")

@@ -195,12 +195,13 @@ def test_health_fixes_a_path_that_was_renamed(shop, open_view):
     for words in (["init", "-q"], ["add", "src"], ["commit", "-qm", "a"], ["mv", "src/cart.py", "src/basket.py"]):
         git(*words)
     git("commit", "-qm", "b")
-    id = shop.remember("Totals are added up in `src/cart.py`.", title="Totals", type="reference").id
+    id = shop.remember("Totals:\n\n- `src/cart.py`\n\nTax:\n\n- `src/cart.py`\n", title="Totals", type="reference").id
     tab = open_view()
     go(tab, "health")
     tab.get_by_role("button", name="Fix the path").click()
     accept(tab, "Apply")
-    assert "`src/basket.py`" in shop.show(id).body
+    assert shop.show(id).body.count("`src/basket.py`") == 2
+    expect(tab.get_by_text("Nothing needs attention")).to_be_visible()
 
 
 def test_a_fix_is_only_ever_what_was_previewed(view, folder):
@@ -286,3 +287,49 @@ def test_a_contradiction_in_a_long_note_is_edited_at_its_sentence(view):
     top = area.evaluate("area => area.scrollTop")
     tab.keyboard.type("x")
     assert area.evaluate("area => area.scrollTop") == top > 0
+
+
+def test_health_settles_a_sync_tools_copy_and_renames_a_note(view, folder):
+    files = facts(staging="Staging runs on port 8443.", pear="Pears.", plum="Plums.")
+    files["plum.md"] = files["plum.md"].replace("name: plum", "name: pear")
+    tab = view(files | {"staging (conflicted copy).md": files["staging.md"].replace("8443", "9443")})
+    go(tab, "health")
+    expect(groups := tab.locator(".findings strong")).to_have_text(["Sync conflict", "Duplicate name"])
+    press(tab, "Keep only this: staging (conflicted copy)")
+    accept(tab, "Apply")
+    expect(groups).to_have_count(1)
+    assert texts(folder) == {name: text.replace("8443", "9443") for name, text in files.items()}
+    tab.get_by_role("button", name="Rename or move").click()
+    expect(tab.get_by_label("Name, with")).to_have_value("plum")
+
+
+def test_a_message_goes_with_its_page_or_once_its_change_cannot_be_undone(view, folder):
+    def save(text):
+        go(tab, "edit/pear")
+        tab.get_by_label("Markdown").fill(PEAR + text)
+        press(tab, "Save")
+        expect(tab.locator(".toast")).to_contain_text("Undo")
+
+    tab = view()
+    # No message may expire.
+    tab.evaluate("() => { const set = setTimeout; window.setTimeout = (run, ms) => ms < 8000 && set(run, ms) }")
+    save("Pears need sun.")
+    press(tab, "Edit", "link")
+    expect(tab.locator(".toast")).to_have_count(0)
+    save("Pears need rain.")
+    with memfold.open(folder) as memory:
+        memory.edit("well", append="It is by the [[pear]].")
+        expect(tab.locator(".mentions")).to_contain_text("Ice well")
+        expect(tab.locator(".toast")).to_contain_text("Undo")
+        memory.edit("pear", replace=("rain", "frost"))
+    expect(tab.locator(".toast")).to_have_count(0)
+
+
+def test_a_purge_reaches_an_open_editor(view, folder):
+    tab = view()
+    go(tab, "edit/well")
+    tab.get_by_label("Markdown").fill(ORCHARD["well.md"] + "It is cold.")
+    with memfold.open(folder) as memory:
+        memory.forget("well", purge=True)
+    expect(tab.get_by_role("alert")).to_contain_text("Not found")
+    assert tab.evaluate("Object.keys(localStorage)") == ["token"]

@@ -63,11 +63,21 @@ WEB_URL = re.compile(r"(?:https?://|mailto:)\S+", re.IGNORECASE)
 
 
 class HtmlRenderer:
-    """Renders the note at `path`, against which relative links are resolved. `unique` gives an id for a link."""
+    """Renders the note at `path`, against which relative links are resolved.
 
-    def __init__(self, path: str, resolver: Resolver, source: Source, unique: Callable[[str], str]) -> None:
+    `unique` gives an id for a link. `elsewhere` gives the ids that a link in some state names in other scopes.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        resolver: Resolver,
+        source: Source,
+        unique: Callable[[str], str],
+        elsewhere: Callable[[Link, str], list[str]],
+    ) -> None:
         self._path, self._resolver, self._source, self._unique = path, resolver, source, unique
-        self._image_bytes = 0
+        self._elsewhere, self._image_bytes = elsewhere, 0
 
     def render(self, markdown: str) -> str:
         standard = _to_standard_markdown(markdown, self._source.rules.syntax.links)
@@ -107,13 +117,15 @@ class HtmlRenderer:
             return None
         found = self._resolver.resolve(self._path, link)
         path = found.path if link.target else self._path
+        place = f"?{urlencode({'at': fragment})}" if fragment else ""
+        if not path and len(ids := self._elsewhere(link, found.state)) == 1:
+            return f"#/notes/{quote(ids[0], safe='')}{place}"
         if not path:
             return None if found.state == "external" else f"#/search?{urlencode({'q': link.target})}"
         if not is_markdown(path):
             return None
         if fragment.startswith("^") and self._source.rules.has_entries(path):
             return f"#/notes/{quote(self._unique(f'{note_id(path)}#{fragment}'), safe='')}"
-        place = f"?{urlencode({'at': fragment})}" if fragment else ""
         return f"#/notes/{quote(self._unique(note_id(path)), safe='')}{place}"
 
     def layout_link(self, target: str) -> Link | None:

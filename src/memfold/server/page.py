@@ -13,16 +13,19 @@ from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.entries import Entry, entries_of, find_block_id
-from memfold.markdown.names import name_key, stem_of
+from memfold.markdown.links import Link
+from memfold.markdown.names import name_key, note_id, stem_of
 from memfold.markdown.note import Note, Outline, find_wikilinks, plain_text
 from memfold.markdown.text import BOM, shorten
 from memfold.notes import successors
 from memfold.notes.lookup import locate_note
+from memfold.notes.scope_links import from_other_scopes, in_other_scopes
 from memfold.notices import warn
 from memfold.server.note_html import WEB_URL, HtmlRenderer, wikilink_parts
 from memfold.store.command import NoteName, Result, command
 from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
+from memfold.store.store import Store
 from memfold.store.view import StoreView
 
 _MAX_BACKLINKS = 200
@@ -60,6 +63,7 @@ class Page(Result):
 
     `status` is current, stale, superseded, expired or archived. `earlier` and `later` are the other versions of the
     fact, oldest first. `name` is the id without the prefix that tells it from a note in another scope.
+    `is_reserved` means an index or a log.
     """
 
     id: str
@@ -77,6 +81,7 @@ class Page(Result):
     text: str
     hash: str
     is_editable: bool
+    is_reserved: bool
     backlinks: list[NoteSummary]
     earlier: list[NoteSummary]
     later: list[NoteSummary]
@@ -93,7 +98,7 @@ def page(call: Call, id: NoteName) -> Page:
     note = view.files.note(row.path)
     unique = cache(partial(call.stores.id_in, store))
     summary = partial(_summary, unique)
-    renderer = HtmlRenderer(row.path, view.resolver(), store.source, unique)
+    renderer = HtmlRenderer(row.path, view.resolver(), store.source, unique, partial(_ids_elsewhere, call, store))
     entries = entries_of(note) if view.reading.has_entries(row.path) else []
     entry = next((each for each in entries if each.key == row.part), None)
     if row.part and not entry:
@@ -103,6 +108,9 @@ def page(call: Call, id: NoteName) -> Page:
     if not (is_text := note.text.encode() == note.data):
         warn("not-utf8", f"{note.path} is not UTF-8. Bytes that cannot be decoded are shown as \ufffd.")
     later = successors.later_versions(view, row)
+    backlinks = [summary(*each) for each in _backlinks(LinkGraph(catalog, store.source), note, row)]
+    for other, source, _ in () if row.part else islice(from_other_scopes(call.stores, store, row.path), _MAX_BACKLINKS):
+        backlinks.append(_summary(partial(call.stores.id_in, other), source, f"In the {other.scope} scope"))
     return Page(
         id=unique(row.id),
         name=row.id,
@@ -118,12 +126,18 @@ def page(call: Call, id: NoteName) -> Page:
         html=renderer.render(entry.text if entry else _body_without_title(note, row.title)),
         text=_editable_text(entry) if entry else note.text.removeprefix(BOM),
         hash=view.planner.hash_of(note),
-        is_editable=is_text and store.is_trusted and not row.reserved and view.planner.may_change(row.path),
-        backlinks=[summary(*each) for each in _backlinks(LinkGraph(catalog, store.source), note, row)],
+        is_editable=is_text and store.is_trusted and view.planner.may_change(row.path),
+        is_reserved=bool(row.reserved),
+        backlinks=backlinks,
         earlier=list(map(summary, _earlier_versions(view, catalog, row))),
         later=list(map(summary, later)),
         entries=[summary(own) for each in entries if not entry and (own := tables.entry(row.path, each.key))],
     )
+
+
+def _ids_elsewhere(call: Call, own: Store, link: Link, state: str) -> list[str]:
+    targets = in_other_scopes(call.stores, own, link, state)
+    return [call.stores.id_in(store, note_id(path)) for store, path in targets]
 
 
 def _summary(unique: Callable[[str], str], row: Row, excerpt: str = "") -> NoteSummary:

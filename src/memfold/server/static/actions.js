@@ -5,7 +5,7 @@ import { capitalised, debounced, errorNotice, notice, warnings } from "./compone
 import { openDialog, toast } from "./dialog.js";
 import { diff } from "./diff.js";
 import { fill, h } from "./dom.js";
-import { checkForChanges } from "./memory.js";
+import { checkForChanges, onChange } from "./memory.js";
 import { current } from "./route.js";
 
 const TAKES_SECRETS = ["remember", "edit", "merge"];
@@ -19,17 +19,20 @@ export async function apply(action, previewed) {
   return answer;
 }
 
-/** Confirms a write, and offers to undo that write, even if others follow it. */
+/** Confirms a write, and offers to undo that write, even if others follow it, for as long as it can be undone. */
 export function announce(message, { change, warnings: messages }, { afterUndo, open } = {}) {
-  const store = current().params.store;
+  const [store, undo] = [current().params.store, { command: "undo", arguments: { change } }];
   async function run() {
-    await post("viewer/apply", { command: "undo", arguments: { change } }, { store });
+    await post("viewer/apply", undo, { store });
     afterUndo?.();
     toast("Undone.");
     await checkForChanges();
   }
   const text = [message, ...messages.map(capitalised)].join(" ");
-  toast(text, open && { label: "Open", run: async () => open() }, change && { label: "Undo", run });
+  const shown = toast(text, open && { label: "Open", run: async () => open() }, change && { label: "Undo", run });
+  const watching = new AbortController();
+  const check = () => preview(undo).catch((error) => error.code !== "offline" && shown.remove());
+  if (change) onChange(() => (shown.isConnected ? check() : watching.abort()), watching.signal);
 }
 
 /**

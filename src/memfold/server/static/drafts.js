@@ -95,15 +95,19 @@ async function stored(key) {
 
 /** After a purge, deletes the draft of a note that is gone. Any other loses the lines that its note no longer has. */
 export async function erasePurged() {
-  for (const draft of (await all()).filter((each) => each.id)) {
-    const purge = (await fetchState(draft.store ?? null)).last_purge;
-    if (!purge || purge === draft.purge) continue;
-    const page = await getPage(draft.id, null, { store: draft.store }).catch((error) => {
-      if (error.code !== "not-found") throw error;
-    });
-    const lines = new Set(page?.text.split(/\r?\n/));
-    const lost = new Set(draft.base.split("\n").filter((line) => line.trim() && !lines.has(line)));
-    const cleaned = (text) => text.split("\n").filter((line) => !lost.has(line)).join("\n");
-    await (page ? write({ ...draft, purge, base: cleaned(draft.base), text: cleaned(draft.text) }) : discard(draft));
-  }
+  // One draft's store may be out of reach, which must not spare the others.
+  for (const draft of (await all()).filter((each) => each.id)) await erasePurgedIn(draft).catch(() => {});
+}
+
+async function erasePurgedIn(draft) {
+  const purge = (await fetchState(draft.store ?? null)).last_purge;
+  if (!purge || purge === draft.purge) return;
+  const page = await getPage(draft.id, null, { store: draft.store }).catch((error) => {
+    if (error.code !== "not-found") throw error;
+  });
+  if (!page) return discard(draft);
+  const lines = new Set(page.text.split(/\r\n?|\n/));
+  const lost = new Set(draft.base.split("\n").filter((line) => line.trim() && !lines.has(line)));
+  const cleaned = (text) => text.split("\n").filter((line) => !lost.has(line)).join("\n");
+  await write({ ...draft, purge, title: page.title, base: cleaned(draft.base), text: cleaned(draft.text) });
 }

@@ -23,8 +23,12 @@ export function load(element, make, loadingText) {
   return done.finally(() => running.delete(done));
 }
 
-/** Like `load`, and loads again after each change to the memory, until `signal` is aborted. */
-export function live(element, make, signal, loadingText) {
+/**
+ * Like `load`, and loads again after each change to the memory, until `signal` is aborted.
+ *
+ * Content that can change while the memory does not is also loaded every `intervalMs`, unless text is selected.
+ */
+export function live(element, make, signal, { loadingText, intervalMs } = {}) {
   let [work, isQueued] = [load(element, make, loadingText), false];
   function refresh() {
     isQueued = false;
@@ -32,7 +36,12 @@ export function live(element, make, signal, loadingText) {
     return signal.aborted || replace(element, () => make().catch(orFailure), true);
   }
   // Changes that come during a slow load cause one more load, and not one each.
-  onChange(() => isQueued || ([work, isQueued] = [work.then(refresh), true]), signal);
+  const queue = () => isQueued || ([work, isQueued] = [work.then(refresh), true]);
+  onChange(queue, signal);
+  if (intervalMs) {
+    const timer = setInterval(() => !document.hidden && getSelection().isCollapsed && queue(), intervalMs);
+    signal.addEventListener("abort", () => clearInterval(timer));
+  }
   return work;
 }
 

@@ -1,6 +1,7 @@
 // Entry point: draws the screen that the URL names.
 
 import { empty, failure } from "./components.js";
+import { closeOtherToasts } from "./dialog.js";
 import { fill, h } from "./dom.js";
 import { erasePurged } from "./drafts.js";
 import { live, load, settled } from "./load.js";
@@ -45,6 +46,7 @@ const NOT_FOUND = { content: notFound, title: "Not found" };
 const [sidebar, main] = ["sidebar", "main"].map((id) => document.getElementById(id));
 // Aborted when the user leaves the current screen.
 let navigation = new AbortController();
+let purgeBeforeDrawing = null;
 
 async function notFound() {
   const back = h("a.button", { href: link("search") }, "Go to the notes");
@@ -64,6 +66,7 @@ async function draw() {
   const { signal } = (navigation = new AbortController());
   document.querySelector("dialog")?.close();
   session.takeTokenFromAddress();
+  closeOtherToasts();
   enterPlace();
   const startError = session.token && (await session.start().catch((error) => error));
   const route = current();
@@ -71,6 +74,7 @@ async function draw() {
   if (session.scope) await follow(route.params.store, mayRead()).then(erasePurged).catch(() => {});
   if (signal.aborted) return;
   if (!session.scope) return drawSignIn(startError);
+  purgeBeforeDrawing = memory.last_purge;
 
   const allowed = new Map([...SCREENS].filter(([, { isAllowed }]) => isAllowed?.() ?? true));
   const { content, title, follows } = allowed.get(route.screen) ?? NOT_FOUND;
@@ -102,5 +106,6 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   SHORTCUTS[event.key]();
 });
-onChange(() => erasePurged().catch(() => {}));
+// Purged text may be anywhere: in the editor, a dialog or a draft.
+onChange(() => memory.last_purge !== purgeBeforeDrawing && draw());
 draw();

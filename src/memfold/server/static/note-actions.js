@@ -24,7 +24,7 @@ export function move(page) {
     fields: [
       !isEntry && field("Name, with any folder", name),
       memory.project && field("Scope", scope),
-      h("p.muted", "Links to the note are rewritten."),
+      h("p.muted", `Links to the note${memory.project ? " from its own scope" : ""} are rewritten.`),
     ],
     action,
     done(answer) {

@@ -17,3 +17,18 @@ export function plainText(passage) {
     .replace(LINE_MARKS, "")
     .replace(/\0(\d+)\0/g, (_, index) => spans[index]);
 }
+
+/** Shows lines of a header as labels and values. A snippet has them on one line. */
+export function plainFields(passage) {
+  const lines = passage
+    .replace(/(?<=["\]]) (?=[\w-]+: )| (?=- ["[])/g, "\n")
+    .replace(/:\n\s*- |: [>|][+-]?\n\s*/g, ": ")
+    .replace(/\n\s*- /g, ", ")
+    .split("\n");
+  function plainField(line) {
+    const [, key, value] = line.trim().match(/^(?:- )?(?:([^:"]+)::?(?: |$))?(.*)/s);
+    const text = plainText(value.replace(/^---$|^\[(?!\[)(.*)\]$/, "$1").replace(/(?<=^|, )"(.*?)"(?=,|$)/g, "$1"));
+    return text && key && key.toLowerCase() !== "description" ? `${key}: ${text}` : text;
+  }
+  return lines.map(plainField).filter(Boolean).join(" · ");
+}

@@ -17,13 +17,18 @@ from memfold.server.access import refuse_outside_paths, undo_leaves_store
 from memfold.server.local_paths import store_key
 from memfold.server.viewer.dismiss import dismiss
 from memfold.server.viewer.fingerprint import changed_lines, current_times, fingerprint_of
+from memfold.server.viewer.fix_path import fix_path
+from memfold.server.viewer.keep_copy import keep_copy
 from memfold.server.viewer.save import save
 from memfold.store.command import Argument, Command, Permission, Result, WriteResult, command, repeat_warnings
 from memfold.store.session import Call
 
 COMMANDS: dict[str, Command[..., Any]] = {
     **{name: table.load(name) for name in ("remember", "edit", "move", "merge", "forget", "undo", "lint")},
+    **{name: table.load(name) for name in ("orb relink", "orb entity")},
     "save": save,
+    "fix_path": fix_path,
+    "keep_copy": keep_copy,
     "dismiss": dismiss,
 }
 # What a `write` token is granted.

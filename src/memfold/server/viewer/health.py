@@ -23,6 +23,7 @@ from memfold.store.store import Store
 _LEVELS = ("error", "warning", "info")
 # The two commands count dismissals apart, the page follows changes, and `health` has its own words about trust.
 _LEFT_OUT_WARNINGS = ("dismissed", "store-changed", "untrusted-store")
+_MOOT_FOR_A_COPY = ("contradiction", "duplicate", "index-missing-line")
 
 
 @dataclass(kw_only=True)
@@ -41,7 +42,8 @@ class Side:
 class HealthFinding:
     """`file` is relative to its store. `id` is None if that file is not a note.
 
-    There is `advice`, which is worded for the command line, only if no remedy does what it says.
+    There is `advice`, which is worded for the command line, only if no remedy does what it says. `command` is a
+    shell command that would, but that the page cannot run.
     """
 
     level: str
@@ -53,6 +55,7 @@ class HealthFinding:
     scope: str | None
     message: str
     advice: str
+    command: str | None
     sides: list[Side]
     remedies: list[Remedy]
 
@@ -88,6 +91,9 @@ def health(call: Call) -> Health:
     found = [(_store_of(each, stores), each) for each in reviewed.diagnostics]
     for store, result in linted.items():
         found += [(store, each) for each in result.diagnostics if (each.code, each.path) not in reported]
+    # Until a conflict is settled, its second version is no note to supersede, merge or list.
+    copies = {each.path for _, each in found if _is_about_a_copy(each)}
+    found = [pair for pair in found if pair[1].code not in _MOOT_FOR_A_COPY or copies.isdisjoint(_paths_of(pair[1]))]
     found.sort(key=lambda pair: _LEVELS.index(pair[1].level))
     repairs = [
         Remedy(label=_repair_label(store, count), command="lint", arguments={"fix": True}, within=store_key(store.root))
@@ -99,6 +105,10 @@ def health(call: Call) -> Health:
 
 def _paths_of(diagnostic: Diagnostic) -> list[str]:
     return [diagnostic.path, *(each.path for each in diagnostic.claims)]
+
+
+def _is_about_a_copy(diagnostic: Diagnostic) -> bool:
+    return diagnostic.code == "sync-conflict" and any("#^" not in each.id for each in diagnostic.claims[:1])
 
 
 def _store_of(diagnostic: Diagnostic, stores: list[Store]) -> Store:
@@ -119,17 +129,20 @@ def _finding(call: Call, store: Store, diagnostic: Diagnostic, stores: list[Stor
     code, file = diagnostic.code, Path(os.path.relpath(diagnostic.path, store.root)).as_posix()
     id = call.stores.id_in(store, note_id(file)) if is_markdown(file) and os.path.isfile(diagnostic.path) else None
     words = with_unique_ids(call, store, diagnostic.remedy) if diagnostic.remedy else ()
-    own = list(remedies.suggested(code, words))
+    within, reading = store_key(store.root), store.layout.reading
+    own = list(remedies.suggested(code, words, diagnostic.renamed, within))
+    can_run = bool(diagnostic.fixable or own)
     sides = list(_sides(call, diagnostic, store, stores, own))
-    if code != "sync-conflict" and any(each.remedies for each in sides):  # each side has its own way to do this
+    if code == "sync-conflict" and sides:
+        own = remedies.for_versions(sides[0].id, sides[1].id, own)
+    elif any(each.remedies for each in sides):  # each side has its own way to do this
         own = [each for each in own if each.command == "remember"]
-    if id and not sides and not store.layout.reading.has_entries(file):
+    if id and not sides and not (reading.has_entries(file) or reading.is_reserved(file)):
         own += remedies.for_note(code, id, own)
-    within = store_key(store.root)
     if diagnostic.fixable:
         only_this = {"fix": True, "code": [code], "path": [glob.escape(file)] if id else []}
         own.insert(0, Remedy(label="Fix", command="lint", arguments=only_this, within=within))
-    is_covered = diagnostic.fixable or words or any(each.remedies for each in sides)
+    is_covered = store.is_trusted and (can_run or any(each.remedies for each in sides))
     if may_dismiss_in(store, call.stores.catalog_of(store)):
         own.append(Remedy(label="Dismiss", command="dismiss", arguments={"code": code, "file": file}, within=within))
     return HealthFinding(
@@ -138,10 +151,11 @@ def _finding(call: Call, store: Store, diagnostic: Diagnostic, stores: list[Stor
         file=file,
         line=diagnostic.line,
         id=id,
-        is_editable=bool(id) and store.is_trusted and not store.layout.reading.is_reserved(file),
+        is_editable=bool(id) and store.is_trusted,
         scope=store.scope,
         message=diagnostic.message.removesuffix(diagnostic.advice).strip(),
         advice="" if is_covered else diagnostic.advice,
+        command=diagnostic.command if words and store.is_trusted and not can_run else None,
         sides=sides,
         remedies=own if store.is_trusted else [],
     )

@@ -1,20 +1,17 @@
 """The `save` command, which writes the editor's text, merged with any change that was made meanwhile."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated
 
-from memfold.commands.edit import require_valid_header
 from memfold.markdown.header_merge import merge_headers, split_header
 from memfold.markdown.line_diff import differences
-from memfold.markdown.note import editable_text
 from memfold.markdown.text_merge import Merged, lines_of, merge_text
 from memfold.notes.lookup import locate_note
-from memfold.notes.verbs import verbs_of
+from memfold.server.viewer.rewriting import rewrite
 from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, command
-from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
-from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writes import Written, require_changeable, write
+from memfold.store.writes import Written, write
 from memfold.sync.merge.contents import in_form_of, normalised
 
 
@@ -56,19 +53,7 @@ def save(
         merged = _merge(old, mine, theirs)
         return in_form_of(current, merged.ours) if merged.is_clean else current
 
-    def plan(tx: Transaction) -> Outcome:
-        row = find_note(tx, name)
-        note = tx.change.note(row.path)
-        require_changeable(tx, note.path)
-        current = editable_text(note.path, note.data)
-        if row.part:
-            return verbs_of(tx).edit_entry(note, row.part, with_changes, {}, None)
-        if (edited := with_changes(current)) == current:
-            return Outcome(note.path, "unchanged")
-        require_valid_header(note, edited, "Correct the lines between the two `---` at the top.")
-        verbs_of(tx).edit(note, edited, "changed text")
-        return Outcome(note.path, "updated")
-
+    plan = partial(rewrite, name=name, reword=with_changes)
     written = write(store, "edit", plan, dry_run=dry_run, allow_secret=allow_secret).fields_among(call.stores)
     if merged.is_clean:
         return Saved(**written, was_merged=theirs.replace("\r", "\n") != old.replace("\r", "\n"))

@@ -19,17 +19,26 @@ export class Chart {
   #fitScale = 1;
   #isMoved = false;
 
-  constructor(canvas, nodes, edges, centre, signal) {
-    Object.assign(this, { canvas, centre, ctx: canvas.getContext("2d") });
-    // The nodes with the most edges get their labels first.
-    this.nodes = nodes.toSorted((one, other) => (other === centre) - (one === centre) || other.degree - one.degree);
-    const byId = new Map(nodes.map((node) => [node.id, node]));
-    this.edges = edges.map((edge) => ({ ...edge, from: byId.get(edge.source), to: byId.get(edge.target) }));
+  constructor(canvas, signal) {
+    Object.assign(this, { canvas, ctx: canvas.getContext("2d") });
     const observer = new ResizeObserver(() => this.#resize());
     observer.observe(canvas);
     signal.addEventListener("abort", () => observer.disconnect());
     addEventListener("themechange", () => this.redraw(), { signal });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw(), { signal });
+  }
+
+  /** Replaces the graph. The view stays, or moves with the selected node, which is returned if it is still there. */
+  show(nodes, edges, centre) {
+    // The nodes with the most edges get their labels first.
+    this.nodes = nodes.toSorted((one, other) => (other === centre) - (one === centre) || other.degree - one.degree);
+    const byId = new Map(nodes.map((node) => [node.id, node]));
+    this.edges = edges.map((edge) => ({ ...edge, from: byId.get(edge.source), to: byId.get(edge.target) }));
+    const [before, now] = [this.#selected, byId.get(this.#selected?.id)];
+    if (now) for (const axis of ["x", "y"]) this.view[axis] += now[axis] - before[axis];
+    [this.centre, this.#selected, this.#focus] = [centre, now, null];
+    this.#resize();
+    return now;
   }
 
   onScreen({ x, y }) {
@@ -87,13 +96,6 @@ export class Chart {
       this.#isMoved = true;
     }
     this.redraw();
-  }
-
-  /** Shows or hides these nodes, and returns whether they are now shown. */
-  toggle(nodes) {
-    for (const node of nodes) node.isHidden = !node.isHidden;
-    this.redraw();
-    return !nodes[0].isHidden;
   }
 
   redraw() {

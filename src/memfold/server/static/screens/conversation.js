@@ -4,11 +4,13 @@ import { get } from "../api.js";
 import { button, counted, folding, harnessName, heading, moment, warnings } from "../components.js";
 import { h } from "../dom.js";
 import { highlighter } from "../highlight.js";
-import { load } from "../load.js";
+import { live, load } from "../load.js";
 import { note, noted } from "../places.js";
 import { rememberSaid } from "../remember.js";
 
 const STEP = 20;
+// A harness adds to its log without changing the memory.
+const INTERVAL_MS = 5000;
 
 export async function conversation({ id, params, signal }) {
   const view = h("div");
@@ -38,7 +40,7 @@ export async function conversation({ id, params, signal }) {
     load(view, make);
   }
 
-  await load(view, make);
+  await live(view, make, signal, { intervalMs: INTERVAL_MS });
   return view;
 }
 

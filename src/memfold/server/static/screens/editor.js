@@ -21,7 +21,7 @@ export async function editor({ id, params, signal }) {
   });
   if (page.is_editable === false) {
     const back = h("a.button", { href: noteLink(page.id) }, "Read it");
-    return empty("note", "This cannot be edited here", "It is an index or a log, read-only, or not trusted.", back);
+    return empty("note", "This cannot be edited here", "It is read-only, not trusted, or not UTF-8.", back);
   }
   const restored = own ?? (await drafts.read({ store, id: page.id }));
   // As a text area would.

@@ -6,62 +6,87 @@ import { fill, h, icon } from "../dom.js";
 import { Chart } from "../graph/chart.js";
 import { addControls } from "../graph/controls.js";
 import { counted, dot, empty, heading, number, pagedList, scopeBadge, segments, warnings } from "../components.js";
-import { load } from "../load.js";
+import { live } from "../load.js";
 import { memory } from "../memory.js";
+import { keepingFocus } from "../places.js";
 import { go, link, noteLink } from "../route.js";
 
 const EDGE_LABELS = {
   link: "link", field: "header field", cites: "cites", scoped_to: "scope", supersedes: "supersedes",
 };
+const LOADING = { loadingText: "Laying out the graph. A large store takes a few seconds the first time." };
+
+const notesIn = (nodes) => nodes.filter((node) => node.kind === "note");
 
 export async function graph({ params, signal }) {
   const content = h("div");
-  const query = { id: params.id, depth: params.depth };
-  const make = async () => graphView(await get("graph", query, signal), params, signal);
-  load(content, make, "Laying out the graph. A large store takes a few seconds the first time.");
+  let view = null;
+  async function make() {
+    const found = await get("graph", { id: params.id, depth: params.depth }, signal);
+    if (!notesIn(found.nodes).length) {
+      return empty("graph", "Nothing to draw yet", "Notes and the links between them will appear here.");
+    }
+    view ??= graphView(found, params, signal);
+    keepingFocus(() => view.show(found));
+    // The parts stay in place, and with them the zoom, the selection and what has been typed.
+    return !view.parts[0].isConnected && view.parts;
+  }
+  live(content, make, signal, LOADING);
   return content;
 }
 
-function graphView({ id, nodes, edges, warnings: messages }, params, signal) {
-  const notes = nodes.filter((node) => node.kind === "note");
-  if (!notes.length) return empty("graph", "Nothing to draw yet", "Notes and the links between them will appear here.");
+/** Returns the screen's parts, and a function that shows a graph in them. The `first` graph decides the controls. */
+function graphView(first, params, signal) {
+  const notes = notesIn(first.nodes);
   const by = params.by ?? (notes.filter((node) => node.type).length * 2 < notes.length ? "folder" : "type");
-  for (const node of nodes) Object.assign(node, groupOf(node, by));
   // The layout is wider than it is tall, so it is turned for a portrait screen.
-  if (innerHeight > innerWidth) for (const node of nodes) [node.x, node.y] = [node.y, node.x];
-  const centre = nodes.find((node) => node.id === id);
+  const isTurned = innerHeight > innerWidth;
   const canvas = h("canvas",
     { tabindex: 0, role: "img", "aria-label": "The graph. Arrow keys pan, and + and - zoom." });
-  const chart = new Chart(canvas, nodes, edges, centre, signal);
-  const tip = h("div.tip", { hidden: true });
+  const chart = new Chart(canvas, signal);
+  const [title, counts, messages] = [h("span", "Graph"), h("span"), h("div")];
+  const [tip, selected] = [h("div.tip", { hidden: true }), h("div.selected", { role: "status" })];
+  const [legend, hiddenGroups] = [h("div.legend", { role: "group", "aria-label": "Legend" }), new Set()];
+  const { list, showMatches } = finder(chart, select);
   addControls(chart, { open: (node) => go(hrefOf(node)), hover: (node) => showTooltip(tip, node, chart) });
 
-  const choice = (label, change, isChosen) => [label, link("graph", { ...params, ...change }), isChosen];
-  const depths = [1, 2, 3].map((depth) =>
-    choice(counted(depth, "step"), { depth }, depth === Number(params.depth ?? 1)));
-  const selected = h("div.selected", { role: "status" });
+  function show({ id, nodes, edges, warnings: texts }) {
+    for (const node of nodes) Object.assign(node, groupOf(node, by), isTurned && { x: node.y, y: node.x });
+    const centre = nodes.find((node) => node.id === id);
+    if (centre) fill(title, "Around ", h("a", { href: noteLink(id) }, centre.label));
+    fill(counts, `${counted(notesIn(nodes).length, "note")} and ${counted(edges.length, "link")}`);
+    fill(messages, warnings(texts));
+    fill(selected, selection(chart.show(nodes, edges, centre)));
+    fill(legend, legendOf(chart, hiddenGroups));
+    tip.hidden = true;
+    showMatches();
+  }
+
   function select(node, takesFocus) {
     chart.select(node);
-    fill(selected, node && selection(node));
+    fill(selected, selection(node));
     // After the key that chose it is released, or Enter would follow the link too.
     if (takesFocus) setTimeout(() => selected.querySelector("a")?.focus());
   }
-  const list = listOf(nodes, chart, select);
-  const colourings = ["type", "folder", memory.project && "scope"].filter(Boolean);
-  const iconButton = (iconName, label, onclick) =>
-    h("button.button", { onclick, "aria-label": label, title: label }, icon(iconName));
+
   function toggleList({ currentTarget }) {
     currentTarget.ariaExpanded = String(!(list.hidden = !list.hidden));
     if (list.hidden) select(null);
     list.querySelector("input").focus();
   }
-  return [
-    heading(centre ? ["Around ", h("a", { href: noteLink(id) }, centre.label)] : "Graph",
-      `${counted(notes.length, "note")} and ${counted(edges.length, "link")}`,
-      centre && segments("Depth", [...depths, choice("All", { id: null, depth: null })]),
+
+  const choice = (label, change, isChosen) => [label, link("graph", { ...params, ...change }), isChosen];
+  const depths = [1, 2, 3].map((depth) =>
+    choice(counted(depth, "step"), { depth }, depth === Number(params.depth ?? 1)));
+  const colourings = ["type", "folder", memory.project && "scope"].filter(Boolean);
+  const iconButton = (iconName, label, onclick) =>
+    h("button.button", { onclick, "aria-label": label, title: label }, icon(iconName));
+  const parts = [
+    heading(title, counts,
+      first.id && segments("Depth", [...depths, choice("All", { id: null, depth: null })]),
       segments("Colour", colourings.map((each) => choice(`By ${each}`, { by: each }, each === by))),
       h("button.button", { onclick: toggleList, "aria-expanded": "false" }, icon("search"), "Find")),
-    warnings(messages),
+    messages,
     h("div.stage.card",
       h("div.chart", canvas, tip, selected,
         h("div.zoom",
@@ -69,8 +94,9 @@ function graphView({ id, nodes, edges, warnings: messages }, params, signal) {
           iconButton("minus", "Zoom out", () => chart.zoom(1 / 1.5)),
           iconButton("fit", "Fit to view", () => chart.fit()))),
       list,
-      legendOf(nodes, edges, chart)),
+      legend),
   ];
+  return { parts, show };
 }
 
 function groupOf({ id, kind, type, scope }, by) {
@@ -94,46 +120,55 @@ function showTooltip(tip, node, chart) {
   tip.style.top = `${Math.min(y + 14, chart.height - tip.offsetHeight - 8)}px`;
 }
 
-function legendOf(nodes, edges, chart) {
+/** Each group's button shows or hides its nodes. */
+function legendOf(chart, hiddenGroups) {
+  const { nodes, edges } = chart;
   const groups = [...Map.groupBy(nodes, (node) => node.group)].sort(([, one], [, other]) => other.length - one.length);
   function legendItem([group, members]) {
-    const onclick = ({ currentTarget }) => (currentTarget.ariaPressed = String(chart.toggle(members)));
-    return h(members[0].kind === "note" ? "button" : "button.other",
-      { onclick, "aria-pressed": "true", title: "Show or hide" },
+    const item = h(members[0].kind === "note" ? "button" : "button.other", { name: group, title: "Show or hide" },
       dot(members[0].colour), group, h("small", number(members.length)));
+    function hide(isHidden) {
+      hiddenGroups[isHidden ? "add" : "delete"](group);
+      for (const node of members) node.isHidden = isHidden;
+      item.ariaPressed = String(!isHidden);
+      chart.redraw();
+    }
+    item.addEventListener("click", () => hide(!hiddenGroups.has(group)));
+    hide(hiddenGroups.has(group));
+    return item;
   }
   const kinds = new Set(edges.map((edge) => edge.kind));
-  return h("div.legend", { role: "group", "aria-label": "Legend" },
+  return [
     groups.map(legendItem),
     h("span.lines",
-      Object.entries(EDGE_LABELS).map(([kind, label]) => kinds.has(kind) && h(`span.${kind}`, label))));
+      Object.entries(EDGE_LABELS).map(([kind, label]) => kinds.has(kind) && h(`span.${kind}`, label))),
+  ];
 }
 
 /** Lists the nodes. Choosing one selects it, and so does typing a title that it is the best match for. */
-function listOf(nodes, chart, select) {
-  const ranked = nodes.toSorted((one, other) => other.degree - one.degree);
+function finder(chart, select) {
+  const input = h("input", { type: "search", placeholder: "Find by title", "aria-label": "Find by title" });
   const found = h("div");
   const item = (node) =>
     h("li", h("button", { onclick: () => select(node, true), onpointerenter: () => chart.highlight(node) },
       dot(node.colour), h("span", node.label), h("small", { title: "Links" }, `${node.degree}`)));
-  function find(typed) {
-    const words = typed.trim().toLowerCase();
+  function showMatches() {
+    const words = input.value.trim().toLowerCase();
     const closeness = ({ label }) => (label.toLowerCase() === words) + label.toLowerCase().startsWith(words);
-    const matching = ranked.filter(({ label, id }) => `${label}\n${id}`.toLowerCase().includes(words));
+    const matching = chart.nodes.filter(({ label, id }) => `${label}\n${id}`.toLowerCase().includes(words));
     matching.sort((one, other) => closeness(other) - closeness(one));
     fill(found, matching.length ? pagedList(h("ul"), matching, item) : h("p.muted", "No title matches."));
     return words ? matching[0] : null;
   }
-  find("");
-  const input = h("input", { type: "search", placeholder: "Find by title", "aria-label": "Find by title" });
-  input.addEventListener("input", () => select(find(input.value)));
+  input.addEventListener("input", () => select(showMatches()));
   input.addEventListener("keydown", ({ key, isComposing }) => {
-    if (key === "Enter" && !isComposing) select(find(input.value), true);
+    if (key === "Enter" && !isComposing) select(showMatches(), true);
   });
-  return h("div.nodes", { hidden: true, onpointerleave: () => chart.highlight(null) }, input, found);
+  const list = h("div.nodes", { hidden: true, onpointerleave: () => chart.highlight(null) }, input, found);
+  return { list, showMatches };
 }
 
-const selection = (node) => [
+const selection = (node) => node && [
   h("strong", node.label),
   h("span.facts", scopeBadge(node.scope), counted(node.degree, "link"),
     h("a", { href: hrefOf(node) }, node.kind === "note" ? "Open" : "Search for it"),

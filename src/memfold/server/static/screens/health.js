@@ -1,12 +1,14 @@
 // What `lint` and `review` find, grouped by code, with a button for each remedy.
 
 import { announce, previewThenApply } from "../actions.js";
-import { get } from "../api.js";
+import { get, getPage } from "../api.js";
 import {
   button, capitalised, empty, field, folding, heading, linkButton, number, pagedList, scopeBadge, sentence, warnings,
 } from "../components.js";
+import { toast } from "../dialog.js";
 import { h } from "../dom.js";
 import { live } from "../load.js";
+import { move } from "../note-actions.js";
 import { editLink, link, noteLink } from "../route.js";
 import { session } from "../session.js";
 
@@ -14,7 +16,8 @@ const OPEN_GROUPS = 3;
 
 export async function health({ signal }) {
   const findings = h("div");
-  live(findings, async () => report(await get("viewer/health", {}, signal)), signal, "Reading every note…");
+  const make = async () => report(await get("viewer/health", {}, signal));
+  live(findings, make, signal, { loadingText: "Reading every note…" });
   return [heading("Health", "What is broken, and what may be repeated, contradictory or out of date."), findings];
 }
 
@@ -36,14 +39,16 @@ function group(findings, index) {
     pagedList(h("ul"), findings, (each) => finding(each, advice), { size: 8, name: `${code} list` }));
 }
 
-function finding({ file, line, id, is_editable: isEditable, scope, message, advice, sides, remedies }, groupAdvice) {
+function finding(found, groupAdvice) {
+  const { file, line, id, is_editable: isEditable, scope, message, advice, command, sides, remedies } = found;
   const place = line > 0 ? `${file}:${line}` : file;
   const buttonsFor = (isDismissal) =>
-    remedies.filter(({ command }) => (command === "dismiss") === isDismissal).map((each) => remedyButton(each, place));
+    remedies.filter((each) => (each.command === "dismiss") === isDismissal).map((each) => remedyButton(each, place));
   const buttons = [buttonsFor(false), isEditable && !sides.length && editButton(id, line), buttonsFor(true)];
   return h("li",
     sides.length > 0 ? h("div.sides", sides.map(side)) : [h("p", sentence(message)), source(id, place, scope)],
     advice && advice !== groupAdvice && h("p.muted", sentence(advice)),
+    command && h("code.command", command),
     session.hasScope("write") && h("div.actions", buttons));
 }
 
@@ -66,6 +71,9 @@ function remedyButton(remedy, subject) {
   if (remedy.command === "remember" && remedy.arguments.text === "-") {
     return linkButton(remedy.label, link("new", { ...remedy.arguments, text: null }), name);
   }
+  if (remedy.command === "move" && !remedy.arguments.new) {
+    return button(remedy.label, () => getPage(remedy.arguments.id).then(move, (error) => toast(error.message)), name);
+  }
   return button(remedy.label, () => carryOut(remedy, subject), name);
 }
 
@@ -78,6 +86,7 @@ function carryOut(remedy, subject) {
     isDanger: command === "forget",
     fields: [
       command === "merge" && field("Merged text", text),
+      command === "keep_copy" && h("p.muted", "The original gets this text and keeps its name. The copy is forgotten."),
       command === "dismiss" && h("p.muted", "This hides every finding of this kind in that file."),
     ],
     action: () => ({ ...remedy, arguments: { ...remedy.arguments, ...(text.value.trim() && { text: text.value }) } }),

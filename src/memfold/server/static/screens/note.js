@@ -65,12 +65,12 @@ function actions(page) {
     h("a.button.quiet", { href: link("graph", { id: page.id }) }, icon("graph"), "Neighbours"),
     session.hasScope("read") &&
       h("a.button.quiet", { href: link("history", { id: page.id }) }, icon("history"), "Changes"),
-    mayChange && [
+    mayChange && !page.is_reserved && [
       (!isEntry || memory.project) && action("move", isEntry ? "Move" : "Rename or move", move),
       ["current", "stale"].includes(page.status) && !page.entries.length && action("supersede", "Supersede", supersede),
       action("forget", "Forget", forget),
-      h("a.button", { href: editLink(page.id) }, icon("edit"), "Edit"),
-    ]);
+    ],
+    mayChange && h("a.button", { href: editLink(page.id) }, icon("edit"), "Edit"));
 }
 
 function prepareLink(anchor) {

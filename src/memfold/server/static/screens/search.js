@@ -14,12 +14,13 @@ import { memory } from "../memory.js";
 import { note, noted } from "../places.js";
 import { editLink, link, noteLink, replaceUrl, turnLink } from "../route.js";
 import { session } from "../session.js";
-import { plainText } from "../snippet.js";
+import { plainFields, plainText } from "../snippet.js";
 
 const [NOTES_PER_PAGE, TURNS_PER_PAGE] = [10, 3];
 const PAUSE_MS = 120;
 const FILTERS = ["scope", "type", "tag", "since", "until", "as_of", "archived"];
 const LEAD_IN = 40;
+const SEARCHING = { loadingText: "Searching conversations…" };
 
 export async function search({ params, signal }) {
   const [notes, turns] = [h("div.results"), h("div.results")];
@@ -37,7 +38,7 @@ export async function search({ params, signal }) {
     form.querySelector(".count").textContent = FILTERS.filter((name) => filters[name]).length || "";
     live(notes, () => (q.trim() ? noteHits(q, { all, ...filters }, own) : allNotes(filters, all, types, own)), own);
     turns.hidden = !q.trim() || !memory.has_conversations || Boolean(scope || type || tag || asOf);
-    if (!turns.hidden) live(turns, () => turnHits(q, { all, since, until }, own), own, "Searching conversations…");
+    if (!turns.hidden) live(turns, () => turnHits(q, { all, since, until }, own), own, SEARCHING);
   }
 
   form.addEventListener("input", debounced(update, PAUSE_MS));
@@ -150,6 +151,16 @@ async function pagesOfHits(name, fetchPage, draw, summarise) {
   return { list, more, first };
 }
 
+/** A hit that matched only in its header gets its snippet too, which is then usually its description. */
+function passagesOf({ title, snippet, line, passages, header_lines: headerLines }) {
+  const isInHeader = (each) => each.line <= headerLines;
+  const hasSnippet = ({ text }) => text.replace(/\s+/g, " ").includes(snippet.slice(0, 20));
+  const lacksSnippet = passages.every((each) => isInHeader(each) && !hasSnippet(each));
+  const shown = (each) =>
+    isInHeader(each) ? plainFields(each.text) : plainText(each.text.replace(`# ${title}\n`, "")).trim();
+  return [...new Set([...(lacksSnippet ? [{ text: snippet, line }] : []), ...passages].map(shown))];
+}
+
 async function noteHits(query, filters, signal) {
   const mark = highlighter(query);
   const summary = h("p.summary", { role: "status" });
@@ -158,11 +169,7 @@ async function noteHits(query, filters, signal) {
     const found = await get("recall", asked, signal);
     return { ...found, items: found.hits, next: offset + NOTES_PER_PAGE };
   }
-  function draw(hit) {
-    const texts = hit.passages.length ? hit.passages.map(({ text }) => text) : [hit.snippet];
-    const passages = texts.map((text) => plainText(text.replace(`# ${hit.title}\n`, "")).trim());
-    return result({ ...hit, store: filters.all && hit.store }, passages, mark);
-  }
+  const draw = (hit) => result({ ...hit, store: filters.all && hit.store }, passagesOf(hit), mark);
   const summarise = (count, hasMore) => fill(summary, hasMore ? `The best ${count} notes` : counted(count, "note"));
   const { list, more, first } = await pagesOfHits(JSON.stringify([query, filters]), fetchPage, draw, summarise);
   const nothing = empty("search", "No note matches", "Try other words, or fewer filters.");
