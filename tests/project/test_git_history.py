@@ -340,6 +340,7 @@ def test_gitlab_reverts_a_merge_request_by_its_subject(history):
         "We moved. <!-- private:start -->Globex buys us.<!-- private:end --> It is faster.",
         "Globex buys us. <!-- private -->\r\n\r\nIt is faster.",
         "It is faster, says <private>Globex</private>.",
+        "It is faster.\n\n<!--\n\nGlobex buys us. <!-- private -->\n\nMore follows.",
         "Globex buys us. #private\n\nIt is faster.",
         "It is faster.\n\n> [!private]\n> We are bought\nby Globex.",
     ],

@@ -18,6 +18,13 @@ def test_each_target_holds_for_the_texts_that_it_starts_from():
     assert run.returncode == 0, run.stderr.decode()
 
 
+def test_an_imported_paragraph_is_kept_although_a_longer_one_has_its_words(memory_of, folder, tmp_path):
+    memory = memory_of({"log.md": "# Log\n\nNot all of it: Kept by hand.\n"}, "okf")
+    files = {"log.md": "# Log\n\nKept by hand.\n", "kiln.md": "---\ntype: project\n---\nHot.\n"}
+    memory.import_okf(lay_out(tmp_path / "bundle", files))
+    assert "\nKept by hand.\n" in text_of(folder / "log.md")
+
+
 def test_a_line_of_spaces_in_an_imported_index_does_not_become_a_note(memory_of, tmp_path):
     files = {"index.md": "# Index\n\n* [Kiln](kiln.md) - hot\n   \n", "kiln.md": "---\ntype: project\n---\nHot.\n"}
     memory = memory_of({"MEMORY.md": ""}, "claude")

@@ -166,6 +166,11 @@ def test_a_conflict_of_nothing_but_markers_is_linted_within_the_cap(capped, fold
     assert "merge-conflict" in [each["code"] for each in capped("lint").json["diagnostics"]]
 
 
+def test_settings_that_are_nested_too_deeply_to_parse_are_refused(memory_of):
+    with pytest.raises(memfold.MemfoldError, match=r"\.memfold\.toml cannot be read"):
+        memory_of({".memfold.toml": "ignore = " + "[" * 5000 + "]" * 5000})
+
+
 def test_a_gitignore_past_its_limit_is_not_cut_inside_a_pattern(memory_of):
     ignore = "draft.md\n#".ljust(200_000 - len("\nk*"), "-") + "\nk*.log\n"
     listed = memory_of({".gitignore": ignore, "kiln.md": "Hot.\n", "draft.md": "Cold.\n"}, "plain").list()

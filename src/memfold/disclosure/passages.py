@@ -40,7 +40,7 @@ class PrivatePassages:
         if marks or ("]:" in body and self._outline.comments):
             self._line_starts = [0, *accumulate(len(line) + 1 for line in body.split("\n"))]
             self._marks = [mark for mark in marks if not self._is_example(mark) and not self._is_false_match(mark)]
-            spans = merge_spans([*self._spans_in_text(), *self._spans_in_code(marks)])
+            spans = merge_spans([*self._spans_in_text(), *self._spans_in_code(marks), *self._marked_comments()])
             self.spans = merge_spans(map(self._with_emptied_lines, [*spans, *self._definitions_for(spans)]))
 
     def lines(self) -> Iterator[str]:
@@ -104,6 +104,13 @@ class PrivatePassages:
             elif mark.role != "plain" or _BLANK.fullmatch(self._body, start, mark.start):
                 opened[fence.start()].append(mark)
             elif _BLANK.fullmatch(self._body, mark.end, end):
+                yield start, end
+
+    def _marked_comments(self) -> Iterator[Span]:
+        """Yield each comment that has a mark inside. A stray `<!--` makes one of the text up to the next mark."""
+        starts = [mark.start for mark in self._marks]
+        for start, end in self._outline.comments:
+            if bisect_right(starts, start) < bisect_right(starts, end - 1):
                 yield start, end
 
     def _definitions_for(self, spans: list[Span]) -> Iterator[Span]:

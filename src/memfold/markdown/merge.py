@@ -8,7 +8,7 @@ from memfold.markdown.header import Header
 from memfold.markdown.index_file import IndexFile, visible_lines
 from memfold.markdown.log_file import day_of
 from memfold.markdown.note import Outline
-from memfold.markdown.text import Lines, newline_of, with_newline
+from memfold.markdown.text import BOM, Lines, newline_of, with_newline
 
 _BULLETS = ("- ", "* ", "+ ")
 
@@ -37,8 +37,8 @@ def prose_of(index: str) -> str:
 
 def add_prose(own: str, prose: str) -> str:
     """Add the paragraphs of `prose` that `own` lacks, above its first list or section."""
-    known = own.replace("\r\n", "\n")
-    new = [paragraph for paragraph in prose.split("\n\n") if paragraph.strip() not in known]
+    known = {"", *map(str.strip, own.removeprefix(BOM).split("\n"))}
+    new = [each for each in prose.split("\n\n") if not known.issuperset(map(str.strip, each.split("\n")))]
     if not new:
         return own
     start = Header(own).body_start

@@ -99,7 +99,7 @@ def _read(file: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
 
     try:
         written = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise MemfoldError("bad-config", f"{file} cannot be read: {error}. Correct it or remove it.") from None
     if _validated(file, "version", written.pop("version", 1), FORMAT) > FORMAT:
         raise MemfoldError("bad-config", f"{file} is from a later memfold. Upgrade memfold to use it.")
