@@ -11,8 +11,8 @@ from memfold.disclosure.visibility import is_marked_public
 from memfold.errors import MemfoldError
 from memfold.layout.naming import is_reserved
 from memfold.markdown.dates import utc_stamp
+from memfold.markdown.import_merge import merge_logs
 from memfold.markdown.index_file import IndexItem
-from memfold.markdown.merge import merge_logs
 from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.okf.config import Config

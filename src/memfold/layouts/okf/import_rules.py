@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from memfold.markdown import index_file, merge
+from memfold.markdown import import_merge, index_file
 from memfold.markdown.header import Header
 from memfold.markdown.header_edit import unset_field
 from memfold.markdown.text import newline_of, with_newline
@@ -32,12 +32,12 @@ class OkfImportRules(ImportRules):
 
     def _merged_index(self, path: str, ours: str, theirs: str) -> str:
         """Merge an imported index into the store's index at the same path."""
-        if not merge.is_blank(ours):
-            return merge.add_prose(ours, merge.prose_of(theirs))
+        if not import_merge.is_blank(ours):
+            return import_merge.add_prose(ours, import_merge.prose_of(theirs))
         our_header, their_header = Header(ours), Header(theirs)
         has_notes = self.tx.sweep.stamps.keys() - set(self.tx.tables.reserved_paths())
         is_new_store = not has_notes and set(our_header.fields) <= {"okf_version"}
         # Only a new store adopts the bundle's version. The public mark applied to the bundle, not to the store.
         if path == "index.md" and is_new_store and their_header.text("okf_version") and not their_header.problem:
             return unset_field(theirs, PUBLIC_MARK)
-        return ours[: our_header.body_start] + "\n" * our_header.present + merge.body_of(theirs)
+        return ours[: our_header.body_start] + "\n" * our_header.present + import_merge.body_of(theirs)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from memfold.errors import MemfoldError
 from memfold.layout import naming
-from memfold.markdown import merge
+from memfold.markdown import import_merge
 from memfold.markdown.header import render_header
 from memfold.markdown.names import fold_case, folder_of, note_id, with_parents
 from memfold.markdown.note import Note
@@ -62,9 +62,9 @@ class Placement:
             if new_path := import_rules_of(self._tx).path_for_index_or_log(note.path, self._into):
                 self.new_paths[note.path] = new_path
             elif note.stem == "log":
-                if not merge.is_blank(note.text):
+                if not import_merge.is_blank(note.text):
                     self.left_out[note.path] = "this layout does not keep a log of this kind"
-            elif prose := merge.prose_of(note.text):
+            elif prose := import_merge.prose_of(note.text):
                 type = self._tx.planner.default_type or "note"
                 header = render_header({"type": type, "title": f"About {folder_of(note.path) or 'these notes'}"})
                 yield Note(note.path, f"{header}\n{prose}\n".encode())

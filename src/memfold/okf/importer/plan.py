@@ -7,7 +7,7 @@ from memfold.catalog.index_files import IndexFiles
 from memfold.catalog.parser import DATE_KEYS
 from memfold.errors import MemfoldError
 from memfold.layout.planner import Fields
-from memfold.markdown import merge
+from memfold.markdown import import_merge
 from memfold.markdown.header import render_field, resolve_scalars
 from memfold.markdown.index_file import IndexFile, IndexItem
 from memfold.markdown.links import unescape
@@ -185,10 +185,10 @@ class _ImportPlanner:
 
     def _merge_log(self, path: str, text: str) -> None:
         own, rules, text = self._change.text(path) or "", self._tx.planner.log_rules, group_by_day(text)
-        is_adopted = merge.is_blank(own) and not any(find_errors(Note(LOG, text.encode())))
+        is_adopted = import_merge.is_blank(own) and not any(find_errors(Note(LOG, text.encode())))
         own = own or (rules.blank if rules else "")
-        merged = merge.body_of(text) if is_adopted else merge.merge_logs(own, text)
-        if not merge.is_blank(merged):
+        merged = import_merge.body_of(text) if is_adopted else import_merge.merge_logs(own, text)
+        if not import_merge.is_blank(merged):
             self._change.write(path, merged, shared=True)
 
     def _without_broken_entries(self, index: Note, path: str, text: str) -> str:
