@@ -52,7 +52,7 @@ class Missing(NamedTuple):
     renamed_to: str | None = None
 
 
-class Project:
+class CheckoutChecker:
     """Finds the mentions that a checkout lacks. It reports only names that seem to belong to this project."""
 
     def __init__(self, root: Path, store: Path, *, quick: bool = False) -> None:

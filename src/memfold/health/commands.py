@@ -152,7 +152,7 @@ def _review_store(
     rules = [
         *conflicts.rules(),
         contradiction,
-        *reference_rules(project, check_urls=check_urls),
+        *reference_rules(project, store.root, check_urls=check_urls),
         *(review_rules.index_near_cap, review_rules.stale, review_rules.relative_date),
         *(duplicate, review_rules.expired, review_rules.instruction_rule(project or store.root)),
         *(review_rules.fact_in_index, review_rules.several_facts, review_rules.many_facts),

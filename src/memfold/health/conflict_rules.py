@@ -1,7 +1,7 @@
 """The `review` rule for the two versions that a merge keeps of a conflict."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from memfold.catalog.tables import Row
 from memfold.health.file_rules import is_conflict_copy, quoted_copy
@@ -38,7 +38,7 @@ class KeptVersions:
             once("sync-conflict", "warning", advice)(self._report),
         ]
 
-    def _collect(self, survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    def _collect(self, survey: StoreSurvey, note: Note) -> Iterable[Finding]:
         view, tables = survey.view, survey.view.tables
         for tag in field_values(note, MARK):
             self._marked[tag] += filter(None, [tables.row_at(note.path)])
@@ -53,7 +53,7 @@ class KeptVersions:
             new = tables.entry(note.path, key) if key else tables.row_at(note.path)
             if old and new:
                 self._successors[old].append(new)
-        yield from ()
+        return ()
 
     def _report(self, survey: StoreSurvey) -> Iterator[Finding]:
         view, ended = survey.view, survey.view.ended()

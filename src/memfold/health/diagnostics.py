@@ -123,8 +123,8 @@ def select_findings(
     return kept
 
 
-def diagnostic_of(root: Path, rule: Rule, finding: Finding, flags: Sequence[str] = ()) -> Diagnostic:
-    """Convert a finding for output. Its command selects the store with `flags` or, by default, by its path."""
+def diagnostic_of(root: Path, rule: Rule, finding: Finding, flags: Sequence[str]) -> Diagnostic:
+    """Convert a finding for output. Its command selects the store with `flags` or, if there are none, by its path."""
     return Diagnostic(
         level=rule.level,
         code=rule.code,

@@ -48,10 +48,9 @@ def quoted_copy(survey: StoreSurvey, path: str) -> list[QuotedClaim]:
     return quoted_versions(survey.view, original, copy) if original and copy and not original.reserved else []
 
 
-def conflict_line(note: Note) -> int | None:
-    """Return the line on which the first merge conflict starts, if there is one."""
-    blocks = conflict_blocks(note.text)
-    return line_at(note.text, blocks[0][0]) if blocks else None
+def can_rewrite(file: Note) -> bool:
+    """Tell whether a repair may rewrite a file: it is valid UTF-8 and has no merge conflict."""
+    return file.text.encode() == file.data and not conflict_blocks(file.text)
 
 
 @once("unreadable", "error", "It is not searched until that is fixed.")
@@ -85,7 +84,8 @@ def not_utf8(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 
 @each("file", "merge-conflict", "error", "Keep the correct version, and delete the conflict markers.", merge_sides)
 def merge_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    if line := conflict_line(note):
+    if blocks := conflict_blocks(note.text):
+        line = line_at(note.text, blocks[0][0])
         yield Finding(note.path, line, "the file has merge conflict markers", sides_to_merge(survey, note))
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memfold.catalog.index_files import IndexFiles
 from memfold.catalog.tables import Row
 from memfold.disclosure import redact_summary
-from memfold.health.file_rules import conflict_line, is_conflict_copy
+from memfold.health.file_rules import can_rewrite, is_conflict_copy
 from memfold.health.note_rules import is_about_the_store, leads_out_of_store
 from memfold.health.summaries import description_for, has_summary, with_summaries_moved
 from memfold.health.survey import StoreSurvey
@@ -21,11 +21,6 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
-
-
-def _can_repair(index: Note) -> bool:
-    """Tell whether an index is safe to rewrite: it is valid UTF-8 and has no merge conflict."""
-    return index.text.encode() == index.data and not conflict_line(index)
 
 
 def _repairs_by_index(findings: list[Finding]) -> dict[str, list[IndexEntry]]:
@@ -53,7 +48,7 @@ def _target_exists(survey: StoreSurvey, entry: IndexEntry, index: str) -> bool:
 
 @each("index", "index-dead-line", "error", "Remove the line, or restore the note.", _remove_dead_lines)
 def dead_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
-    can_repair = _can_repair(index)
+    can_repair = can_rewrite(index)
     for entry in IndexFile(index.path, index.text).entries():
         if not _target_exists(survey, entry, index.path):
             problem = f"this line lists {entry.path}, which does not exist"
@@ -78,7 +73,7 @@ def misspelled_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     for link in (link for link in index.links if link.style in ("markdown", "bracketed") and is_markdown(link.target)):
         path = path_from(index.path, link.target)
         if not os.path.lexists(survey.view.root / path) and len(real := survey.view.namesakes(path)) == 1:
-            repair = (link, relative_path(index.path, real[0])) if _can_repair(index) else None
+            repair = (link, relative_path(index.path, real[0])) if can_rewrite(index) else None
             yield Finding(
                 index.path, lines.at(link.start), f"this line lists {path}, but the file is {real[0]}", repair
             )
@@ -120,7 +115,7 @@ def _can_keep_one(view: StoreView, first: IndexEntry, repeat: IndexEntry) -> boo
     _keep_one_line,
 )
 def duplicate_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
-    can_repair = _can_repair(index)
+    can_repair = can_rewrite(index)
     seen: dict[tuple[str, str], IndexEntry] = {}
     for entry in IndexFile(index.path, index.text).entries():
         first = seen.setdefault(_identity_of(entry), entry)
@@ -172,7 +167,7 @@ def _unlisted(survey: StoreSurvey) -> _Unlisted:
     paths = set(view.indexes.unlisted(row.path for row in rows))
     links = ((index.path, link) for index in (indexes if paths else ()) for link in _references_in(index))
     mentioned = paths.intersection(survey.resolver.resolve(*each).path for each in links)
-    return _Unlisted([row for row in rows if row.path in paths], mentioned, all(map(_can_repair, indexes)))
+    return _Unlisted([row for row in rows if row.path in paths], mentioned, all(map(can_rewrite, indexes)))
 
 
 def _references_in(index: Note) -> list[Link]:

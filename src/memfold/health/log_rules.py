@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from memfold.health.file_rules import can_rewrite
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each
-from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.index_file import visible_lines
 from memfold.markdown.log_file import day_of
 from memfold.markdown.note import Note
@@ -34,7 +34,7 @@ def _rewrite_headings(tx: Transaction, findings: list[Finding]) -> None:
 
 @each("log", "log-bad-heading", "error", "Write the date as `## YYYY-MM-DD`.", _rewrite_headings)
 def bad_heading(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
-    can_repair = log.text.encode() == log.data and not conflict_blocks(log.text)
+    can_repair = can_rewrite(log)
     for number, heading in _headings(log):
         day = day_of(heading)
         if heading.split() != ["##", str(day)]:

@@ -19,28 +19,28 @@ def find_missing_paths(texts: Mapping[Row, str], location: Location) -> dict[Row
 
     Most texts mention no file. In that case the store's project is not even looked up.
     """
-    if not any(map(may_name_a_path, texts.values())) or not (project := location.project()):
+    if not any(map(_may_name_a_path, texts.values())) or not (project := location.project()):
         return {}
-    return _check_paths({row: text for row, text in texts.items() if may_name_a_path(text)}, project, location.root)
+    return _check_paths({row: text for row, text in texts.items() if _may_name_a_path(text)}, project, location.root)
 
 
-def may_name_a_path(text: str) -> bool:
+def _may_name_a_path(text: str) -> bool:
     # Each pattern starts with a literal, which the engine skips to far faster than it tries every position.
     text = re.sub(r"https?://\S+", "", text) if "://" in text else text
     return bool(re.search(r"/(?<=[A-Za-z_]/)", text) or re.search(r"\.(?<=\w\w\.)[a-z]{1,7}\b(?![/.]\w)", text))
 
 
 def _check_paths(texts: Mapping[Row, str], project: Path, store: Path) -> dict[Row, list[str]]:
-    from memfold.health.checkout import Project
+    from memfold.health.checkout import CheckoutChecker
     from memfold.health.mentions import Mention, mentions_in
     from memfold.markdown.note import Note
 
-    checkout = Project(project, store, quick=True)
+    checker = CheckoutChecker(project, store, quick=True)
     mentioned = {
-        row: mentions_in(Note(row.path, text.encode()), partial(checkout.may_be_missing, row.path))
+        row: mentions_in(Note(row.path, text.encode()), partial(checker.may_be_missing, row.path))
         for row, text in texts.items()
     }
-    missing = checkout.missing_paths([mention for mentions in mentioned.values() for mention in mentions])
+    missing = checker.missing_paths([mention for mentions in mentioned.values() for mention in mentions])
 
     def is_gone(row: Row, mention: Mention) -> bool:
         """An issue capsule may name topic docs that are not written yet, so only files that once existed count."""

@@ -42,7 +42,7 @@ def _is_template(survey: StoreSurvey, note: Note) -> bool:
     return survey.view.reading.is_minor(note.path)
 
 
-def with_quotes(note: Note) -> str | None:
+def _with_quotes(note: Note) -> str | None:
     """Return the note with quotes around each line of text that YAML misreads, if that leaves its header valid."""
     header, source = note.header, note.header.source
     for _, start, end in reversed(list(top_level_blocks(source))):
@@ -74,7 +74,7 @@ def add_quotes(tx: Transaction, findings: list[Finding]) -> None:
 )
 def bad_header(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if (problem := note.header.problem) and problem.code != TOML and not _is_template(survey, note):
-        yield Finding(note.path, problem.line, problem.message, with_quotes(note))
+        yield Finding(note.path, problem.line, problem.message, _with_quotes(note))
 
 
 @each("note", "duplicate-key", "warning", "Keep one. Programs disagree about which one counts.")
@@ -88,7 +88,7 @@ def cut_value(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for found in _CUT_BY_COMMENT.finditer(note.header.source) if " #" in note.header.source else ():
         if found[2].strip() not in str(note.header.fields):  # within a block scalar, it is text
             line = line_at(note.text, note.header.start + found.start())
-            repaired = with_quotes(note)
+            repaired = _with_quotes(note)
             repair = repaired if repaired and found[0] not in repaired else None
             yield Finding(note.path, line, f"YAML cuts `{found[1]}` at `#` and drops `{shorten(found[2], 40)}`", repair)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memfold.catalog.tables import Filter, Row
 from memfold.errors import MemfoldError
-from memfold.health.checkout import Missing, Project
+from memfold.health.checkout import CheckoutChecker, Missing
 from memfold.health.mentions import Mention, mentions_in
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, once
@@ -39,9 +39,9 @@ class _Claim(NamedTuple):
         return Finding(self.row.path, self.line, problem, command=command or remark)
 
 
-def reference_rules(project: Path | None, *, check_urls: bool) -> list[Rule]:
+def reference_rules(project: Path | None, store: Path, *, check_urls: bool) -> list[Rule]:
     """Return the rules for one run over one store. They share one reading of the notes and of the checkout."""
-    checker, rules = _Checker(project, check_urls), []
+    checker, rules = _ReferenceChecker(project, store, check_urls), []
     if project:
         advice = "Correct the path, or remove the fact with `memfold forget` if it no longer applies."
         rules.append(once("missing-path", "warning", advice)(checker.paths))
@@ -52,15 +52,16 @@ def reference_rules(project: Path | None, *, check_urls: bool) -> list[Rule]:
     return rules
 
 
-class _Checker:
-    def __init__(self, root: Path | None, check_urls: bool) -> None:
-        self._root, self._check_urls = root, check_urls
-        self._project: Project | None = None
+class _ReferenceChecker:
+    def __init__(self, project: Path | None, store: Path, check_urls: bool) -> None:
+        self._project, self._check_urls = project, check_urls
+        self._checkout = CheckoutChecker(project, store) if project else None
         self._claims: list[_Claim] | None = None
 
     def paths(self, survey: StoreSurvey) -> Iterator[Finding]:
+        assert self._checkout
         claims = self._claims_of_kind(survey, "path")
-        missing = self._project_for(survey).missing_paths([claim.mention for claim in claims])
+        missing = self._checkout.missing_paths([claim.mention for claim in claims])
         for claim in claims:
             name, absence = claim.mention.name, missing.get(claim.mention)
             if absence and absence.renamed_to:
@@ -71,8 +72,9 @@ class _Checker:
                 yield claim.finding(self._describe_missing(name, absence))
 
     def symbols(self, survey: StoreSurvey) -> Iterator[Finding]:
+        assert self._checkout
         claims = self._claims_of_kind(survey, "symbol", "flag")
-        missing = self._project_for(survey).missing_symbols([claim.mention for claim in claims])
+        missing = self._checkout.missing_symbols([claim.mention for claim in claims])
         for claim in claims:
             if absence := missing.get(claim.mention):
                 yield claim.finding(self._describe_missing(claim.mention.name, absence))
@@ -87,23 +89,16 @@ class _Checker:
                 yield claim.finding(f"{claim.mention.name} is dead ({why})")
 
     def _describe_missing(self, name: str, absence: Missing) -> str:
-        return f"`{name}` {'was removed from' if absence.existed else 'is not in'} {self._root}"
+        return f"`{name}` {'was removed from' if absence.existed else 'is not in'} {self._project}"
 
-    def _project_for(self, survey: StoreSurvey) -> Project:
-        assert self._root
-        self._project = self._project or Project(self._root, survey.view.root)
-        return self._project
-
-    def _is_relevant(self, survey: StoreSurvey, note: str, mention: Mention) -> bool:
+    def _is_relevant(self, note: str, mention: Mention) -> bool:
         if mention.kind == "url":
             return self._check_urls
-        return self._root is not None and (
-            mention.kind != "path" or self._project_for(survey).may_be_missing(note, mention)
-        )
+        return self._checkout is not None and (mention.kind != "path" or self._checkout.may_be_missing(note, mention))
 
     def _claims_of_kind(self, survey: StoreSurvey, *kinds: str) -> list[_Claim]:
         if self._claims is None:
-            self._claims = list(_claims_in(survey, partial(self._is_relevant, survey)))
+            self._claims = list(_claims_in(survey, self._is_relevant))
         return [claim for claim in self._claims if claim.mention.kind in kinds]
 
 

@@ -1,7 +1,7 @@
 """The `review` rules for every store. Unlike a lint finding, each finding needs someone to make a decision."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
@@ -217,7 +217,7 @@ def wanted_note_rules() -> list[Rule]:
     linking: dict[str, tuple[str, dict[str, int]]] = {}
 
     @each("note", "wanted-note", "info", "")
-    def collect(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    def collect(survey: StoreSurvey, note: Note) -> Iterable[Finding]:
         # A link in the header, such as a status or a place, is a value to group by, and needs no note.
         # Nor does a link in the record of an event, which nobody goes back to complete.
         is_event = survey.view.planner.is_event(note.path, note.field("type"))
@@ -227,7 +227,7 @@ def wanted_note_rules() -> list[Rule]:
             if is_note and survey.resolver.resolve(note.path, link).state == "missing":
                 _, sources = linking.setdefault(name_key(stem_of(link.target)), (stem_of(link.target), {}))
                 sources.setdefault(note.path, link.start)
-        yield from ()
+        return ()
 
     @once("wanted-note", "info", "Write it, if there is anything to say. `memfold remember -` reads standard input.")
     def report(survey: StoreSurvey) -> Iterator[Finding]:

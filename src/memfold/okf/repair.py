@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from datetime import date
 from functools import cache
 
-from memfold.health.file_rules import conflict_line
+from memfold.health.file_rules import can_rewrite
 from memfold.markdown.header_edit import set_field
 from memfold.markdown.index_file import IndexItem
 from memfold.markdown.names import folder_of, is_markdown, stem_of
@@ -35,7 +35,7 @@ def indexes_by_folder(paths: Iterable[str]) -> dict[str, str]:
 
 def can_repair(file: Note) -> bool:
     """Whether a file is UTF-8, has no conflict markers, and has no broken header."""
-    return file.text.encode() == file.data and not conflict_line(file) and not file.header.problem
+    return can_rewrite(file) and not file.header.problem
 
 
 def write_indexes(
