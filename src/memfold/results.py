@@ -33,7 +33,8 @@ from memfold.layouts.memorb.commands.entity import Entity, Person
 from memfold.layouts.memorb.commands.glossary import Definition, Glossary
 from memfold.layouts.memorb.commands.island import Island, Islands
 from memfold.layouts.memorb.commands.triage import Triaged, Waiting
-from memfold.layouts.tiered.commands import Checkpointed, Saved, Topic, WeekEntry, Weekly
+from memfold.layouts.tiered.commands.checkpoint import Checkpointed, Saved
+from memfold.layouts.tiered.commands.weekly import Topic, WeekEntry, Weekly
 from memfold.notes.checks import Similar
 from memfold.okf.commands.export_okf import Exported
 from memfold.okf.commands.import_okf import Imported

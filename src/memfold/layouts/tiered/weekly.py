@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from memfold.catalog.tables import Row
@@ -19,6 +19,7 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import readable_text
 from memfold.notes import move
 from memfold.notes.verbs import verbs_of
+from memfold.store.note_lookup import find_note
 from memfold.store.plans import Line, Part, Text, basis_of, require_basis
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
@@ -158,14 +159,14 @@ def _stale(view: StoreView, in_memory: list[LocatedEntry], days: list[str] | Non
     return [each for each in in_memory if is_stale_state(*each) or (each.entry.expires or "9999") <= today]
 
 
-def apply_plan(tx: Transaction, week: Week, synthesis: Synthesis, find: Callable[[str], Row]) -> Outcome:
-    """Apply a plan, unless the files have changed since it was made. `find` returns the row for an id."""
+def apply_plan(tx: Transaction, week: Week, synthesis: Synthesis) -> Outcome:
+    """Apply a plan, unless the files have changed since it was made."""
     require_basis(synthesis.basis, basis_for(tx, week))
     path = workspace_of(tx).weekly(week)
     existed = tx.change.exists(path)
     days = [] if existed else [note.path for note in _dailies_of(tx, week) if _current_entries(note)]
     # Work from the bottom up, because the key of a duplicate entry depends on the entries above it.
-    rows = sorted(dict.fromkeys(map(find, synthesis.archive)), key=lambda row: -row.first_line)
+    rows = sorted(dict.fromkeys(find_note(tx, id) for id in synthesis.archive), key=lambda row: -row.first_line)
     archived = [_archive(tx, week, row) for row in rows]
     promoted = []
     for each in synthesis.promote:
