@@ -135,7 +135,7 @@ def show(
 
 
 def _conversation(call: Call, id: str, section: str | None, span: str | None) -> Shown:
-    from memfold.conversations.recall import transcript_of
+    from memfold.conversations.transcript import transcript_of
 
     if section is not None:
         raise UsageError("bad-usage", "a conversation has no sections. Pass --lines to read more of it.")

@@ -75,7 +75,7 @@ def _record_wordings(text: str, *, erases: bool) -> set[str]:
 def forget_turn(call: Call, id: str, *, dry_run: bool) -> str:
     """Erase a turn from the index for good, with the replies to it. Return the path of its log."""
     from memfold.conversations.archive import erase_forgotten
-    from memfold.conversations.recall import find_turn
+    from memfold.conversations.transcript import find_turn
 
     turn, _, turns = find_turn(call, id)
     later = turns[turns.index(turn) + 1 :] if turn.role == "user" else []

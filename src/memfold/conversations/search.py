@@ -1,4 +1,4 @@
-"""Finding turns in conversations, and reading the exchange around one."""
+"""Finding the turns that best match a query."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from memfold.conversations.recall import find_turn, transcript_of
+from memfold.conversations.transcript import find_turn, transcript_of
 from memfold.store.command import Argument, Result, command
 from memfold.store.session import Call
 
