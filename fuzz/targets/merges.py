@@ -14,10 +14,10 @@ from memfold.markdown.header import Header
 from memfold.markdown.header_merge import merge_headers, split_header
 from memfold.markdown.merge import merge_logs
 from memfold.markdown.text import BOM
-from memfold.markdown.text_merge import lines_of
+from memfold.markdown.text_merge import in_form_of, lines_of, normalised
 from memfold.server.viewer.save import _merge, _parts_of
 from memfold.store.discovery import layout_named
-from memfold.sync.merge.contents import in_form_of, merge_contents, normalised
+from memfold.sync.merge.contents import merge_contents
 
 _SIGNS_OF_VERSIONS = ("{}~", "<=}", ">={")
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from memfold.markdown.line_diff import differences
-from memfold.markdown.text import starts_item_or_row
+from memfold.markdown.text import BOM, newline_of, starts_item_or_row, with_newline
 
 Anything = TypeVar("Anything")
 
@@ -130,3 +130,23 @@ def _both_additions(ours: list[str], theirs: list[str]) -> list[str]:
     is_one_list = starts_item_or_row(ours[-1]) and starts_item_or_row(rest[0])
     needs_gap = shared and not ours[shared - 1].strip() and ours[-1].strip() and not is_one_list
     return [*ours, *["\n"] * bool(needs_gap), *rest]
+
+
+def normalised(text: str) -> str:
+    """Return a text in the form that merging needs: no BOM, LF line ends, and one at the end."""
+    text = text.removeprefix(BOM).replace("\r\n", "\n")
+    return text + "\n" * (text[-1:] not in ("", "\n"))
+
+
+def in_form_of(model: str, text: str) -> str:
+    """Give a normalised text the BOM and line ends of `model`. A line keeps its own end, even if it is edited."""
+    newline, is_unfinished = newline_of(model), model.removeprefix(BOM)[-1:] not in ("", "\n")
+    written = lines_of(model.removeprefix(BOM) + newline * is_unfinished)
+    lines, pieces, done = lines_of(text), [BOM * model.startswith(BOM)], 0
+    for each in differences(lines_of(normalised(model)), lines):
+        replaced = iter(written[each.old_start : each.old_end])
+        pieces += written[done : each.old_start]
+        pieces += (with_newline(line, newline_of(next(replaced, newline))) for line in lines[each.start : each.end])
+        done = each.old_end
+    whole = "".join([*pieces, *written[done:]])
+    return whole.removesuffix(newline) if is_unfinished else whole

@@ -6,13 +6,13 @@ from typing import Annotated
 import tomlkit
 
 from memfold.catalog.catalog import Catalog
+from memfold.markdown.text_merge import in_form_of, normalised
 from memfold.storage.settings import STORE_FILE
 from memfold.store.command import Argument, DryRun, WriteResult, command, listed
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writes import write
-from memfold.sync.merge.contents import in_form_of, normalised
 
 
 def may_dismiss_in(store: Store, catalog: Catalog | None) -> bool:

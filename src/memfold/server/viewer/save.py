@@ -6,13 +6,12 @@ from typing import Annotated
 
 from memfold.markdown.header_merge import merge_headers, split_header
 from memfold.markdown.line_diff import differences
-from memfold.markdown.text_merge import Merged, lines_of, merge_text
+from memfold.markdown.text_merge import Merged, in_form_of, lines_of, merge_text, normalised
 from memfold.notes.lookup import locate_note
 from memfold.server.viewer.rewriting import rewrite
 from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, command
 from memfold.store.session import Call
 from memfold.store.writes import Written, write
-from memfold.sync.merge.contents import in_form_of, normalised
 
 
 @dataclass(kw_only=True)

@@ -9,12 +9,11 @@ from memfold.markdown.dates import AmbiguousDateError, read_day
 from memfold.markdown.header import OverLimitError
 from memfold.markdown.header_merge import merge_headers, split_header
 from memfold.markdown.index_merge import IndexMerger
-from memfold.markdown.line_diff import differences
 from memfold.markdown.list_merge import ListMerger, LogMerger
 from memfold.markdown.names import fold_case, is_markdown, stem_of
 from memfold.markdown.note import Note
-from memfold.markdown.text import BOM, encoding_of, newline_of, with_newline
-from memfold.markdown.text_merge import Merged, lines_of, merge_text
+from memfold.markdown.text import BOM, encoding_of, newline_of
+from memfold.markdown.text_merge import Merged, in_form_of, merge_text, normalised
 
 # Takes the base, if there is one, our text and theirs.
 _Merge = Callable[[str | None, str, str], Merged]
@@ -131,22 +130,3 @@ def _merge_encoded(
     model = 2 if base and forms[1] == forms[0] != forms[2] else 1
     first, second = (in_form_of(texts[model], text).encode(encodings[model]) for text in merged)
     return first, second
-
-
-def normalised(text: str) -> str:
-    text = text.removeprefix(BOM).replace("\r\n", "\n")
-    return text + "\n" * (text[-1:] not in ("", "\n"))
-
-
-def in_form_of(model: str, text: str) -> str:
-    """Give a normalised text the BOM and line ends of `model`. A line keeps its own end, even if it is edited."""
-    newline, is_unfinished = newline_of(model), model.removeprefix(BOM)[-1:] not in ("", "\n")
-    written = lines_of(model.removeprefix(BOM) + newline * is_unfinished)
-    lines, pieces, done = lines_of(text), [BOM * model.startswith(BOM)], 0
-    for each in differences(lines_of(normalised(model)), lines):
-        replaced = iter(written[each.old_start : each.old_end])
-        pieces += written[done : each.old_start]
-        pieces += (with_newline(line, newline_of(next(replaced, newline))) for line in lines[each.start : each.end])
-        done = each.old_end
-    whole = "".join([*pieces, *written[done:]])
-    return whole.removesuffix(newline) if is_unfinished else whole
