@@ -15,8 +15,7 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import shorten
 from memfold.notes.advice import CommandLine
 from memfold.notes.fields import field_values
-from memfold.notes.rivals import superseded_in
-from memfold.notes.successors import later_versions, resolve_reference, successor_reference
+from memfold.notes.successors import later_versions, resolve_reference, successor_reference, superseded_in
 from memfold.store.view import StoreView
 
 

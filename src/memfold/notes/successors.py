@@ -1,11 +1,15 @@
-"""Follow a superseded fact through its later versions to the current one."""
+"""Read the references between versions of a fact, and follow them to the current version."""
 
+from collections.abc import Iterator
 from urllib.parse import unquote
 
 from memfold.catalog.links import Resolver
+from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Row
-from memfold.markdown.entries import entries_of
+from memfold.markdown.entries import entries_of, find_supersedes_remarks
 from memfold.markdown.links import Link
+from memfold.markdown.note import Note
+from memfold.notes.fields import field_values
 from memfold.store.view import StoreView
 
 
@@ -50,3 +54,13 @@ def successor_reference(view: StoreView, row: Row) -> str | None:
         return note.field("superseded_by")
     own = (entry for entry in entries_of(note) if row.part in (entry.key, entry.retracts))
     return next((entry.successor for entry in own if entry.successor), None)
+
+
+def superseded_in(note: Note, reading: ReadingRules) -> Iterator[tuple[str, str | None]]:
+    """Yield each reference to a superseded fact as it is written, with the key of the entry that has it, if any."""
+    if "supersedes" not in note.text:
+        return
+    yield from ((reference, None) for reference in field_values(note, "supersedes"))
+    has_entries = reading.has_entries(note.path)
+    for text, key in [(each.source, each.key) for each in entries_of(note)] if has_entries else [(note.body, None)]:
+        yield from ((remark[remark.index("[[") : -1], key) for remark in find_supersedes_remarks(text))

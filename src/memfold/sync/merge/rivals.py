@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from memfold.markdown.kept_versions import MARK, original_name
 from memfold.markdown.names import note_id
 from memfold.notes.fields import field_values
-from memfold.notes.rivals import superseded_in
+from memfold.notes.successors import superseded_in
 from memfold.store.view import StoreView
 from memfold.sync.merge.changes import Conflict, File, Versions
 
