@@ -12,7 +12,7 @@ from functools import partial
 from memfold.markdown.conflicts import conflict_blocks, conflict_sides, without_conflicts
 from memfold.markdown.header import Header
 from memfold.markdown.header_merge import merge_headers, split_header
-from memfold.markdown.merge import merge_logs
+from memfold.markdown.import_merge import merge_logs
 from memfold.markdown.text import BOM
 from memfold.markdown.text_merge import in_form_of, lines_of, normalised
 from memfold.server.viewer.save import _merge, _parts_of
