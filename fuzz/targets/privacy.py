@@ -20,7 +20,7 @@ _TOKEN = "ghp" + "_" + "Zq8Lm2Xv7Rt4Yb9Kc3Wd6Hn1Fs5Jp0Ga7UeT"
 def private(text, choice):
     text = text.replace("\r", "")
     spans = PrivatePassages(text).spans
-    offsets = [0, *(offset for span in spans for offset in span), len(text)]
+    offsets = [0, *(offset for span in spans for offset in span), len(text) + 1]  # with a last line end
     assert offsets == sorted(offsets), "spans overlap, or are outside the text"
     if not re.search("`|~~~", text):  # a mark in code is an example
         before, _, after = text.partition("\x01")

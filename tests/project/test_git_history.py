@@ -334,6 +334,12 @@ def test_gitlab_reverts_a_merge_request_by_its_subject(history):
     assert "- Reverted: The alarm saw old values." in history.memory.context(path="reader.py").text
 
 
+def test_a_subject_that_opens_with_a_name_in_another_alphabet_is_captured(history):
+    history.commit("İK-9: Move the reader (#1)", "reader.py")
+    history.capture()
+    assert "İK-9: Move the reader" in history.memory.show("issues/issue-1").title
+
+
 @pytest.mark.parametrize(
     "text",
     [

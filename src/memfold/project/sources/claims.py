@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from memfold.project.sources.titles import split_prefix
 
-_TRACKER_KEY = r"(?<![A-Za-z0-9])[A-Za-z][A-Za-z0-9]{1,9}-[0-9]{1,9}(?![A-Za-z0-9]|\.[0-9])"
+# ASCII alone, or a pattern that ignores case would take letters such as `İ` that the others do not.
+_TRACKER_KEY = r"(?<![A-Za-z0-9])(?a:[A-Za-z][A-Za-z0-9]{1,9})-[0-9]{1,9}(?![A-Za-z0-9]|\.[0-9])"
 _KEY = rf"(?:{_TRACKER_KEY}|(?<![A-Za-z0-9_&/])#[1-9][0-9]{{0,6}}(?![A-Za-z0-9_]))"
 _KEYS = rf"{_KEY}(?:(?:[ ,&/+]{{1,3}}|,? and |\] ?\[){_KEY}){{0,30}}"
 _ANY_KEY = re.compile(_KEY)
