@@ -9,6 +9,7 @@ from memfold.notes.verbs import verbs_of
 from memfold.store.command import Argument, Arguments, DryRun, IfHash, NoteName, Reason, command
 from memfold.store.discovery import PROJECT
 from memfold.store.note_lookup import find_note
+from memfold.store.secret_guard import refuse_secrets_in
 from memfold.store.session import Call
 from memfold.store.store_set import checked_scope
 from memfold.store.transaction import Outcome, Transaction
@@ -33,6 +34,7 @@ def move(
     """
     if new is None and scope is None:
         raise UsageError("bad-usage", "say where to move it: give a new id, or --scope.")
+    refuse_secrets_in(new or "", "the new id")  # a slug made from one would no longer be recognised
     store, name = locate_note(call, id, "write")
     incoming = IncomingLinks(call.stores, store, name)
     if scope is not None:
