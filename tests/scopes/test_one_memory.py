@@ -277,6 +277,23 @@ class TestRepeats:
         [item] = memory.review(code="contradiction").diagnostics
         assert ("5544" in item.message, "6000" in item.message) == (True, True)
 
+    @pytest.mark.parametrize(
+        ("older", "newer", "command"),
+        [
+            ("local", "user", "forget"),
+            ("user", "local", "show"),
+            ("project", "local", "show"),
+            ("user", "project", "show"),
+        ],
+    )
+    def test_a_contradicted_fact_is_advised_to_go_only_if_all_its_readers_get_the_new_one(
+        self, memory, older, newer, command
+    ):
+        memory.remember("Indent with 4 spaces.", name="wide", scope=older)
+        [similar] = memory.remember("Indent with 2 spaces.", name="narrow", scope=newer).similar
+        [finding] = memory.review(code="contradiction").diagnostics
+        assert [each.command.split()[1] for each in (similar, finding)] == [command, command]
+
     def test_review_covers_every_scope(self, memory):
         for scope in ("user", "local", "project"):
             memory.remember(f"The {scope} offer {len(scope)} has lapsed.", expires="2020-01-01", scope=scope)

@@ -127,13 +127,15 @@ def compare_stores(call: Call, stores: list[Store], semantic: bool | None) -> It
         if older.store == newer.store or is_one_file or views[newer.store].planner.is_event(newer.path, newer.type):
             continue
         # A contradiction is settled by the newer fact, and a duplicate by the one that more projects or people read.
-        keeps_newer = is_update or reaches_readers_of(trusted[newer.store], trusted[older.store])
+        is_wider = reaches_readers_of(trusted[newer.store], trusted[older.store])
+        keeps_newer = is_update or is_wider
         sides = (match.older, match.newer) if keeps_newer else (match.newer, match.older)
         goes, stays = map(_row_of, sides)
         store, rule = trusted[goes.store], _CONTRADICTION if is_update else _DUPLICATE
         if is_dismissed(store, rule.code, goes.path):
             continue
-        can_go = match.is_about_whole_notes if is_update else not _says_more(*sides)
+        # One project may be meant to differ, so its fact never retires one that other projects or people read.
+        can_go = (is_wider and match.is_about_whole_notes) if is_update else not _says_more(*sides)
         rule = rule if can_go or is_update else _FULLER_DUPLICATE
         command = forget_command(views[goes.store], goes) if can_go else ("show", goes.id)
         claims = [

@@ -196,18 +196,20 @@ class OtherScopes:
     def similar_to(self, new: Outcome) -> Iterator[Similar]:
         """Describe each of them. Facts of two stores cannot be merged, so the advice is to forget one.
 
-        If the duplicate that would go says more than the other, the advice is only to show the earlier one.
+        The advice is only to show the earlier one if the duplicate that would go says more than the other, or if a
+        contradicted fact has readers who would not get the new one, such as other projects.
         """
         for store, other in self._found:
             view, is_update = self._view(store), other.kind == "update"
             saved = Page.saved(other.row, view.catalog.text_of(other.row) or "").body
             said = self._fact.body()
-            keeps_new = is_update or reaches_readers_of(self._own, store)
+            is_wider = reaches_readers_of(self._own, store)
+            keeps_new = is_update or is_wider
             if keeps_new:
                 says_more = not is_update and has_words_beyond(saved, f"{self._fact.title or ''}\n{said}")
             else:
                 says_more = has_words_beyond(said, f"{other.row.title}\n{saved}")
-            if other.part or says_more:
+            if other.part or says_more or (is_update and not is_wider):
                 command = advised_line(self._call, store, ("show", other.row.id))
             elif keeps_new:
                 command = advised_line(self._call, store, forget_command(view, other.row))
