@@ -54,6 +54,8 @@ def test_one_sentence_is_found_inside_two_long_notes(memory_of, other, code, new
         ("The lease on the yard ends on 2031-03-04.", "The lease on the yard ends on 4 March 2031.", "duplicate"),
         ("The lease on the yard ends on 2031-03-04.", "The lease on the yard ends on March 5, 2031.", "contradiction"),
         ("Odile Marsh reports to Tobin.", "Tobin reports to Odile Marsh.", "contradiction"),
+        ("Pack the mugs in 4 layers.", "Pack the mugs in 2 layers.", "contradiction"),
+        ("Shelf 4 holds the mugs.", "Shelf 2 holds the jugs.", None),
         ("Use code 1 for gold and 2 for tin.", "The code is 2 for gold, and 1 for tin.", "contradiction"),
         ("Skip the kiln's warm-up with `--cold`.", "Skip the kiln's warm-up with `--quick`.", "contradiction"),
         ("Avoid lead glazes on the cafe's mugs.", "Odile avoids lead glazes on the cafe's mugs.", "duplicate"),

@@ -294,7 +294,9 @@ class _ClaimParser:
     def _is_verb(self, written: str, folded: str) -> bool:
         lists = lexicon()
         is_noun = self._previous in ("a", "an", "the", "s") or (self._clause and written != written.lower())
-        if is_noun or (self._verb and folded in PREPOSITIONS):  # Chinese prepositions are also verbs
+        # As in "with 4 spaces", and unlike "room 4 holds".
+        is_counted = self._previous.isdigit() and not PREPOSITIONS.keys().isdisjoint(self.wording[-2:-1])
+        if is_noun or is_counted or (self._verb and folded in PREPOSITIONS):  # Chinese prepositions are also verbs
             return False
         is_inflected = folded.endswith(("s", "ed")) and folded not in lists.filler and not folded.endswith("ss")
         may_end_subject = self.subject is None and bool(self.words) and (is_inflected or folded in BASE_FORMS)

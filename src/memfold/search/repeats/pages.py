@@ -17,7 +17,6 @@ from memfold.search.query import is_stop_word
 from memfold.search.repeats.candidates import MIN_SENTENCES
 from memfold.search.repeats.claims import lexicon, parse_claim, with_iso_dates
 from memfold.search.repeats.comparison import Kind, TitledText, compare, senses_in
-from memfold.search.repeats.replacement import can_supersede
 from memfold.search.repeats.same_text import fact_variants
 from memfold.search.repeats.sentences import LABEL, Sentence, sentences_of
 
@@ -26,7 +25,7 @@ _MAX_FACT_SENTENCES = 3
 # Documents have many sentences that are alike by chance, so two of them need a higher score and more rare words.
 _STRICTER_FOR_DOCUMENTS, _MIN_RARITY = {"same": 0, "repeat": 0.04, "update": 0.12}, 2.9
 # Two documents come from one template if they have this share of their headings or sentences in common.
-_TEMPLATE_SHARE, _COPY_SHARE = 0.5, 0.7
+TEMPLATE_SHARE, _COPY_SHARE = 0.5, 0.7
 # Two sentences are parsed only if they are short, share enough of their rarer terms, or have a high enough cosine.
 _FEW_TERMS = 5
 _MIN_OVERLAP, _MIN_OVERLAP_BY_WORDS, _MIN_COSINE = 0.35, 0.45, 0.6
@@ -34,7 +33,6 @@ _MIN_OVERLAP, _MIN_OVERLAP_BY_WORDS, _MIN_COSINE = 0.35, 0.45, 0.6
 _CLEAR_SCORE, _CLEAR_COSINE = 0.95, 0.82
 # Two single facts that each have this many terms of their own need a higher score.
 _MIN_OWN_TERMS, _STRICTER_IF_OWN = 2, 0.14
-_MAX_REPEATS_REPORTED = 5
 # A sentence is off the topic of its section if less than this share of its terms is in the rest.
 _MIN_ON_TOPIC = 0.2
 _MIN_WORDS_TO_EMBED_ALONE = 6
@@ -266,37 +264,7 @@ def saved_pages(catalog: Searchable, rows: Iterable[Row]) -> Iterator[Page]:
             yield Page.saved(row, text)
 
 
-def worth_reporting(matches: Iterable[Match]) -> Iterator[Match]:
-    """Reduce the matches between the sentences of two notes to each update, and the main repeats."""
-    best: list[Match] = []
-    taken: set[Statement] = set()
-    for match in sorted(matches, key=lambda match: (match.kind != "same", -match.score, match.newer.line)):
-        if match.newer not in taken and match.older not in taken:
-            best.append(match)
-            taken |= {match.newer, match.older}
-    if not best:
-        return
-    newer, older = best[0].newer.page, best[0].older.page
-    matched = {statement.sentence.text for statement in taken}
-    covers_newer, covers_older = _covers(older, newer, matched), _covers(newer, older, matched)
-    best = [match._replace(covers_newer=covers_newer, covers_older=covers_older) for match in best]
-    updates = [match for match in best if match.kind == "update"]
-    replaces_older = bool(updates) and covers_older and can_supersede(updates)
-    yield from (match._replace(replaces_older=replaces_older) for match in updates)
-    if covers_newer or covers_older:
-        yield from () if updates else best[:1]
-    elif not (newer.is_document and older.is_document) or _share(newer.texts, older.texts) < _TEMPLATE_SHARE:
-        yield from [match for match in best if match.kind != "update"][:_MAX_REPEATS_REPORTED]
-
-
-def _covers(page: Page, other: Page, matched: Set[str]) -> bool:
-    """Return whether a page has all the code and sentences of the other, in order, or a match for them."""
-    copied = [text for text in other.texts if text in page.texts]
-    is_in_order = copied == [text for text in page.texts if text in other.texts]
-    return is_in_order and other.code <= page.code and other.texts.keys() - copied <= matched
-
-
-def _share(first: Iterable[str], second: Iterable[str]) -> float:
+def common_share(first: Iterable[str], second: Iterable[str]) -> float:
     ours, theirs = set(first), set(second)
     return len(ours & theirs) / max(len(ours), len(theirs), 1)
 
@@ -305,12 +273,12 @@ def _are_parallel(first: Page, second: Page) -> bool:
     """Return whether two documents seem to come from one template."""
     if not (first.is_document and second.is_document):
         return False
-    return max(_share(first.headings, second.headings), _share(first.texts, second.texts)) >= _TEMPLATE_SHARE
+    return max(common_share(first.headings, second.headings), common_share(first.texts, second.texts)) >= TEMPLATE_SHARE
 
 
 def _is_copy(first: Page, second: Page) -> bool:
     """Return whether two pages are mostly the same text, on one subject."""
-    return _share(first.texts, second.texts) >= _COPY_SHARE and not first.has_other_subject_than(second)
+    return common_share(first.texts, second.texts) >= _COPY_SHARE and not first.has_other_subject_than(second)
 
 
 def _have_one_subject(first: Statement, second: Statement) -> bool:

@@ -13,7 +13,8 @@ from memfold.catalog.tables import Row, local_day
 from memfold.markdown.dates import utc_stamp
 from memfold.search.repeats.candidates import pairs_sharing_terms
 from memfold.search.repeats.comparison import SAME, TitledText, titles_name_two_subjects
-from memfold.search.repeats.pages import Match, Matcher, Page, Statement, saved_pages, terms_in, worth_reporting
+from memfold.search.repeats.pages import Match, Matcher, Page, Statement, saved_pages, terms_in
+from memfold.search.repeats.reporting import worth_reporting
 from memfold.search.repeats.same_text import normalise
 from memfold.search.repeats.sentences import Sentence
 from memfold.search.repeats.similar import is_eligible

@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from memfold.catalog.terms import analyse
 from memfold.search.query import is_stop_word
 from memfold.search.repeats.claims import WEAK_WEIGHT, Claim, parse_claim
 from memfold.search.repeats.comparison import senses_in
+from memfold.search.repeats.pages import Match, Page
 from memfold.search.repeats.same_text import without_appendix
-
-if TYPE_CHECKING:
-    from memfold.search.repeats.pages import Match, Page
 
 _CLAUSE_END = re.compile(r"[,;] |[，；]| (?:and|but) ")
 
@@ -25,7 +22,7 @@ def has_words_beyond(text: str, other: str) -> bool:
     return not significant_terms(text) <= significant_terms(other)
 
 
-def can_supersede(updates: Sequence["Match"]) -> bool:
+def can_supersede(updates: Sequence[Match]) -> bool:
     """Return whether these contradictions between two notes leave nothing that only the older one says."""
     newer, older = updates[0].newer.page, updates[0].older.page
     if newer.expires and not older.expires:  # the older may hold again afterwards
@@ -40,13 +37,13 @@ def can_supersede(updates: Sequence["Match"]) -> bool:
     )
 
 
-def _title_adds_subject(page: "Page", other: "Page") -> bool:
+def _title_adds_subject(page: Page, other: Page) -> bool:
     """Return whether only the title says what a page is about, as "Billing" does above "The timeout is 30 s"."""
     is_file_name = bool(page.row and page.title.islower() and page.row.id.endswith(page.title))
     return not is_file_name and has_words_beyond(page.title, f"{page.body}\n{other.title}\n{other.body}")
 
 
-def _only_replaces(match: "Match") -> bool:
+def _only_replaces(match: Match) -> bool:
     """Return whether the newer sentence changes words of the older, and neither leaves any out nor adds any.
 
     Added words may narrow it to one case, as in "Audit logs are kept for 90 days", unless it announces a change.
@@ -62,14 +59,14 @@ def _own_weight(claim: Claim, other: Claim, title: str) -> float:
     return sum(weight for sense in own if (weight := claim.words[sense].weight) > WEAK_WEIGHT)
 
 
-def _may_be_backwards(match: "Match") -> bool:
+def _may_be_backwards(match: Match) -> bool:
     """Return whether two notes are of one day, and the one that is taken for the older announces the change."""
     newer, older = match.newer.page.row, match.older.page.row
     ours, theirs = (parse_claim(one.sentence.text).mentions_change for one in (match.newer, match.older))
     return bool(newer and older and newer.day == older.day and theirs and not ours)
 
 
-def _has_clause_beyond(sentence: str, page: "Page") -> bool:
+def _has_clause_beyond(sentence: str, page: Page) -> bool:
     """Return whether the page lacks a clause of the sentence, apart from the one that it is closest to."""
     known = significant_terms(f"{page.title}\n{page.body}")
     clauses = sorted(map(significant_terms, _CLAUSE_END.split(sentence)), key=lambda terms: len(terms & known))

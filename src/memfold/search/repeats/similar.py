@@ -13,8 +13,9 @@ from memfold.search.query import is_stop_word, rarity
 from memfold.search.repeats.claims import lexicon
 from memfold.search.repeats.comparison import MIN_SCORE, SAME, Kind
 from memfold.search.repeats.model_choice import ModelLoader, is_worth_embedding
-from memfold.search.repeats.pages import Match, Matcher, Page, Statement, saved_pages, worth_reporting
+from memfold.search.repeats.pages import Match, Matcher, Page, Statement, saved_pages
 from memfold.search.repeats.replacement import significant_terms
+from memfold.search.repeats.reporting import worth_reporting
 from memfold.search.repeats.same_text import fact_variants, normalise, without_appendix
 
 _MAX_RESULTS = 5
