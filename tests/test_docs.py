@@ -59,6 +59,7 @@ def test_the_commands_of_a_page_run_in_order(page, home):
     """Each in a new interpreter, unlike those of `cli`, so that a command that fails to import its own code shows."""
     lay_out(home, {"call.txt": "Hello?\n", "scan.png": b"\x89PNG\r\n\x1a\n", "notes/kiln.md": "Firing.\n"})
     lay_out(home, {".claude/settings.json": "{}\n"})  # a harness for `memfold install` to find
+    lay_out(home, {"basic-memory/kiln.md": "---\ntitle: Kiln\ntype: note\npermalink: kiln\n---\nFiring.\n"})
     if page.parent.name != "layouts":
         furnish(home)
     run = in_shell(script_of(page))

@@ -12,6 +12,7 @@ import numpy as np
 from tokenizers import Tokenizer, Truncation
 
 from memfold.errors import MemfoldError, needing_extra
+from memfold.markdown.text import shorten
 from memfold.search.meaning.bert import Array, Bert
 from memfold.search.meaning.presence import TOKENIZER_FILE, WEIGHT_FILES, folder_of, is_a_path, weights_in
 
@@ -86,7 +87,7 @@ def _fingerprint_of(weights: Path) -> int:
 
 
 def _cause_of(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0][:200]
+    return shorten(str(error).strip().partition("\n")[0], 200)
 
 
 def _load_onnx(file: Path) -> Callable[[Array, Array], Array]:
