@@ -10,9 +10,9 @@ from support import contents, lay_out, refused, said, texts
 from viewing import PEAR, fact, facts
 
 import memfold
-from memfold.server.page import page
 from memfold.server.viewer.actions import apply, preview
 from memfold.server.viewer.health import health
+from memfold.server.viewer.page import page
 from memfold.server.viewer.save import save
 from memfold.store.session import Call, Caller, Session
 

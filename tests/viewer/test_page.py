@@ -8,7 +8,7 @@ import pytest
 from support import contents, ids, lay_out, refused, said
 
 import memfold
-from memfold.server.page import page
+from memfold.server.viewer.page import page
 from memfold.store.session import Call, Session
 
 

@@ -1,13 +1,13 @@
 """The routes of the viewer's own commands."""
 
 from memfold.commands import table
-from memfold.server.page import page
 from memfold.server.routes import Route
 from memfold.server.viewer.actions import apply, preview
 from memfold.server.viewer.changes import changes
 from memfold.server.viewer.conversation import conversation
 from memfold.server.viewer.health import health
 from memfold.server.viewer.offers import offers, try_prompt
+from memfold.server.viewer.page import page
 from memfold.server.viewer.state import state
 
 VIEWER_ROUTES = (
