@@ -36,7 +36,7 @@ def _words(text):
 
 
 def _body(text):
-    return split_header(normalised(text))[1].rstrip("\n")
+    return split_header(normalised(text))[1].rstrip("\r\n")
 
 
 def _require_nothing_lost(versions, results):

@@ -39,7 +39,9 @@ def header(text, choice):
         except MemfoldError:
             continue
         assert (changed.header.fields, changed.body) == (others | {key: value}, old.body), "set changed another key"
-        assert (removed.header.fields, removed.body) == (others, old.body), "unset changed another key"
+        assert removed.header.fields == others, "unset changed another key"
+        # Without its header, a text may have no LF left, and then a CR is read as one.
+        assert removed.body.replace("\r", "\n") == old.body.replace("\r", "\n"), "unset changed the body"
     edited = set_field(text, MARK, value)
     assert Header(edited).fields == old.header.fields | {MARK: value}, "a new key changed another"
     if not old.header.problem:
@@ -74,7 +76,9 @@ def note(text, choice):
     assert parsed.field("description") or "\n" not in parsed.description, "a derived description of several lines"
     links = parsed.links
     assert all(0 <= link.start <= link.end <= len(parsed.text) for link in links), "a link outside the text"
-    for link in [link for link in links if link.start >= parsed.header.body_start and not link.is_url][:3]:
+    # A CR alone ends a line for the Markdown parser, so taking one out of a link can join two paragraphs.
+    on_one_line = [link for link in links if "\r" not in parsed.text[link.start : link.end]]
+    for link in [link for link in on_one_line if link.start >= parsed.header.body_start and not link.is_url][:3]:
         moved = _note(retarget(parsed.text, [(link, f"{MARK}.md")]))
         assert f"{MARK}.md" in [each.target for each in moved.links], "a rewritten link is lost"
 
