@@ -382,3 +382,31 @@ class TestThePromptHook:
         deadline = time.monotonic() + 30
         while "polling" not in hook(WHY):
             assert time.monotonic() < deadline
+
+
+@pytest.mark.parametrize("secret", ["plum-otter-tango", "k7Qv9x", "4471"])
+def test_forgetting_a_turn_erases_the_later_turns_that_repeat_it(memory, log, kept, secret):
+    said = f"The workshop door opens with {secret}."
+    turns = [said, "Noted.", "Now write the rota.", f"Done. It tells the cleaner to type `{secret}`."]
+    log(list(zip(["user", "assistant"] * 3, [*turns, "Thanks, add the kiln.", "The kiln is added."], strict=True)))
+    other = log(
+        [("user", "How do I get in?"), ("assistant", f"With {secret}, the workshop door opens.")], day="2026-03-05"
+    )
+    found = memory.recall("workshop door opens", conversations=True).conversations
+    [turn] = [each for each in found if each.role == "user"]
+    memory.forget(turn.id, dry_run=True)
+    assert secret.lower().encode() in kept()
+    assert str(other.path) in memory.forget(turn.id).warnings[0]
+    log([("user", "Remind me."), ("assistant", said)], day="2026-03-06")
+    assert memory.recall(secret, conversations=True).conversations == []
+    assert f" {secret}".lower().encode() not in kept()
+    assert memory.recall("kiln", conversations=True).conversations
+
+
+def test_before_install_an_empty_recall_says_how_to_search_conversations(memory, log, cli):
+    assert "--conversations" not in cli("recall", "queue").err
+    log()
+    assert "Pass --conversations, or run `memfold install`" in cli("recall", "queue").err
+    assert "--conversations" not in cli("recall", "queue", "--no-conversations").err
+    memory.remember("The queue is gone.")
+    assert memory.recall("queue").warnings == []

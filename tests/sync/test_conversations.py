@@ -85,3 +85,17 @@ def test_a_purge_from_another_machine_names_the_logs_here(a, b):
 def test_forgetting_a_turn_names_its_log(a):
     [warning] = a.forget(a.suggest().suggestions[0].conversation).warnings
     assert str(a.log.path) in warning
+
+
+def test_doctor_names_the_logs_after_a_purge_whose_warning_nobody_saw(a, b):
+    def reported():
+        return [each.path for each in a.doctor().diagnostics if each.code == "still-in-logs"]
+
+    a.remember(RULE, name="firing")
+    sync_all(a, b)
+    assert reported() == []
+    b.forget("firing", purge=True)
+    sync_all(b, a)
+    assert reported() == [str(a.log.path)]
+    a.log.path.unlink()
+    assert reported() == []

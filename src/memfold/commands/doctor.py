@@ -61,7 +61,7 @@ def doctor(call: Call) -> Examined:
         examination.run(health.check_private_notes_in_git(location), health.check_shared_memory_folder(location))
         if store.engine:
             examination.run(health.check_search_engine(location.root, store.engine))
-    examination.run(_scopes(call, store), _conversations(call), _syncs())
+    examination.run(_scopes(call, store), _conversations(call), _logs_with_purged_text(), _syncs())
     examination.run(
         health.check_cache_and_state(), health.check_extras(examination.place, settings), _harnesses(), _hook_failures()
     )
@@ -176,6 +176,15 @@ def _conversations(call: Call) -> Observations:
             )
             advice = "A busy log is tried again at the next search. Delete one that is corrupt."
             yield Observation("warning", "conversation-log-skipped", Path(read.unreadable[0]), problem, advice)
+
+
+def _logs_with_purged_text() -> Observations:
+    from memfold.conversations.logs_with_purged_text import DAYS_REPORTED, remaining
+
+    if logs := remaining():
+        problem = f"text that was purged was left in {counted(len(logs), 'conversation log')}: {some_of(logs, 20)}"
+        advice = f"Delete each in its harness. It is listed until it is gone, for up to {DAYS_REPORTED} days."
+        yield Observation("warning", "still-in-logs", Path(logs[0]), problem, advice)
 
 
 def _syncs() -> Observations:

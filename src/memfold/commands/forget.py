@@ -61,8 +61,8 @@ def forget(
 ) -> Written:
     """Delete a note and its index lines, or archive it where the layout does.
 
-    `undo` brings it back, unless it was purged. The id of a turn in a past conversation erases that turn, and the
-    replies to it, from memfold's index for good.
+    `undo` brings it back, unless it was purged. The id of a turn in a past conversation erases that turn, the
+    replies to it and the later turns that repeat it from memfold's index for good.
     """
     if turn_ids_in(turn := str(id).strip()) == [turn] and not call.session.is_for_a_user:
         log = forget_turn(call, turn, dry_run=dry_run)

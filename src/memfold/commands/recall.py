@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Filter, Row, local_day
 from memfold.commands.hits import Hit, hits_of, owner_of
-from memfold.conversations.access import may_add_unasked
+from memfold.conversations.access import may_add_unasked, warn_if_unsearched
 from memfold.errors import needing_extra
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import counted, some_of, warn, withdraw_warning
@@ -179,8 +179,11 @@ def recall(
         dates = Filter(which.day, since=which.since, until=which.until)
         found = find(call, query, dates, offset + k + 1, everywhere=all)
         more, found = more or len(found) > offset + k, found[offset : offset + k]
-    elif conversations is None and not (offset or scope or type or tag or as_of) and may_add_unasked(call):
-        found = _unasked_conversations(call, query, which, ranked)[:k]
+    elif conversations is None and not (offset or scope or type or tag or as_of):
+        if may_add_unasked(call):
+            found = _unasked_conversations(call, query, which, ranked)[:k]
+        elif not hits:
+            warn_if_unsearched(call)
     if found:  # on the first day, that is all there is
         withdraw_warning("empty-store")
     return Recalled(hits=hits, more=more, conversations=list(map(_conversation_hit, found)))

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from itertools import takewhile
 
-from memfold.conversations import forgotten, settings
+from memfold.conversations import forgotten, logs_with_purged_text, settings
 from memfold.conversations.access import may_add_unasked
 from memfold.conversations.forgotten import MIN_WORDS_IN_A_RUN, sentences_of, words_of
 from memfold.errors import MemfoldError
@@ -73,18 +73,23 @@ def _record_wordings(text: str, *, erases: bool) -> set[str]:
 
 
 def forget_turn(call: Call, id: str, *, dry_run: bool) -> str:
-    """Erase a turn from the index for good, with the replies to it. Return the path of its log."""
+    """Erase a turn from the index for good, with its replies and the later turns that repeat it. Return its log."""
     from memfold.conversations.archive import erase_forgotten
+    from memfold.conversations.repetitions import repetitions_of, sentences_with_values
     from memfold.conversations.transcript import find_turn
 
     turn, _, turns = find_turn(call, id)
     later = turns[turns.index(turn) + 1 :] if turn.role == "user" else []
+    erased = {turn, *takewhile(lambda each: each.role != "user", later), *repetitions_of(turn, turns)}
     if not dry_run:
-        forgotten.record_keys(each.id for each in (turn, *takewhile(lambda each: each.role != "user", later)))
+        forgotten.record_keys(each.id for each in erased)
+        # Its other sentences may be ones that are said every day, so they are not barred from future conversations.
+        forgotten.record_note("\n".join(sentences_with_values(turn.text)))
         erase_forgotten()
-    problem = "this cannot be undone. The text is still in the conversation's log, which memfold never changes"
-    named = f": {turn.file}" * (not is_for_a_model())
-    warn("still-in-logs", f"{problem}{named}. Delete that conversation in its harness.")
+    logs = sorted({each.file for each in erased})
+    if not dry_run:
+        logs_with_purged_text.record(logs)
+    warn("still-in-logs", f"this cannot be undone, and {_still_in(logs, names_them=not is_for_a_model())}")
     return turn.file
 
 
@@ -107,6 +112,12 @@ def warn_of_logs_holding(text: str, known: set[str], *, names_them: bool) -> Non
     files = [path for reader in readers().values() for path, _ in reader.files()] if sought else []
     searched = with_progress("Searching conversation logs", files, len(files))
     if logs := sorted(known.union(path for path in searched if log_holds(path, sought))):
-        problem = f"the text is still in {counted(len(logs), 'conversation log')}, which memfold never changes"
-        named = f": {some_of(logs, 20)}" * names_them
-        warn("still-in-logs", f"{problem}{named}. Delete those conversations in their harness.")
+        logs_with_purged_text.record(logs)
+        warn("still-in-logs", _still_in(logs, names_them=names_them))
+
+
+def _still_in(logs: list[str], *, names_them: bool) -> str:
+    problem = f"the text is still in {counted(len(logs), 'conversation log')}, which memfold never changes"
+    named = f": {some_of(logs, 20)}" * names_them
+    which = "those conversations in their" if logs[1:] else "that conversation in its"
+    return f"{problem}{named}. Delete {which} harness."

@@ -12,6 +12,7 @@ from memfold.search.relevance import coverage, specific_terms
 _REPEATED = 0.6
 _MIN_TERMS = 3
 _MAX_SENTENCES = 20
+_MIN_VALUE_LENGTH = 4
 
 
 class LeftOut:
@@ -44,3 +45,10 @@ def repeats(text: str, sentences: list[str], share: float) -> bool:
     """Whether a passage of the text has this share of the specific words of one of the sentences."""
     terms = Terms("", "", analyse(text), "")
     return any(coverage(sentence, terms) >= share for sentence in sentences)
+
+
+def values_in(text: str) -> set[str]:
+    """Return the words that could be a code or a password: those with a digit, or with three hyphenated parts."""
+    words = (word.strip(".!?:*_") for word in re.findall(r"[^\s\"'`“”‘’()\[\]<>,;=\u3000-\u9fff\uff00-\uffef]+", text))
+    long = (word.casefold() for word in words if len(word) >= _MIN_VALUE_LENGTH)
+    return {word for word in long if any(map(str.isdigit, word)) or word.strip("-").count("-") > 1}
