@@ -2,6 +2,7 @@
 
 import shlex
 
+import pytest
 from mcp_clients import tools_of
 from support import contents, refused
 
@@ -71,7 +72,7 @@ def test_nor_does_another_wording_of_a_forgotten_one(memory, log):
     log("From now on never use pnpm for the docs site.", day="2026-03-06")
     first = memory.suggest().suggestions[0]
     memory.forget(memory.remember("The package manager is pnpm.", source=first.conversation).id)
-    assert (first.times, texts(memory)) == (2, ["From now on never use pnpm for the docs site."])
+    assert (first.times, texts(memory)) == (2, ["Never use pnpm for the docs site."])
 
 
 def test_nor_what_a_forgotten_note_said_before_it_was_edited(memory, log):
@@ -132,3 +133,20 @@ def test_recall_does_not_add_the_turn_that_a_superseded_note_came_from(memory, l
     memory.remember("Commits are never squashed.", name="squash", source=said.id)
     memory.remember("Squash every PR on merge.", supersedes="squash")
     assert memory.recall("rebase walrus").conversations == []
+
+
+@pytest.mark.parametrize(
+    ("said", "text", "is_for_the_user"),
+    [
+        ("No, from now on use pnpm for installs.", "Use pnpm for installs.", False),
+        ("From now on no force pushes.", "No force pushes.", False),
+        ("No, from now on keep answers short.", "Keep answers short.", True),
+        ("Always sign commits in all my projects.", "Always sign commits in all my projects.", True),
+        ("I prefer tabs in this repo.", "I prefer tabs in this repo.", False),
+    ],
+)
+def test_a_suggestion_reads_as_a_fact_and_has_its_scope(memory, log, cli, said, text, is_for_the_user):
+    log(said)
+    [suggestion] = memory.suggest().suggestions
+    saved = cli.json(*shlex.split(suggestion.command)[1:])
+    assert (suggestion.text, saved["scope"], texts(memory)) == (text, "user" if is_for_the_user else "local", [])

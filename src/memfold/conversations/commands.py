@@ -104,6 +104,7 @@ def _wanted_statements(call: Call, archive: "Archive") -> "list[Statement]":
 
 def _dismiss(call: Call, statements: "list[Statement]", names: list[str]) -> "list[Statement]":
     from memfold.conversations.forgotten import record_keys
+    from memfold.conversations.statements import as_fact
     from memfold.conversations.suggestions import dismissal_key
 
     chosen = []
@@ -111,7 +112,9 @@ def _dismiss(call: Call, statements: "list[Statement]", names: list[str]) -> "li
         named = [
             each
             for each in statements
-            if any(name in (_id_of(each), turn.id, one_line(text)) for turn, text in each.wordings)
+            if any(
+                name in (_id_of(each), turn.id, one_line(text), as_fact(one_line(text))) for turn, text in each.wordings
+            )
         ]
         if not named:
             raise MemfoldError("not-found", f"there is no suggestion “{name[:80]}”. `memfold suggest` lists them.")
@@ -128,11 +131,12 @@ def _id_of(statement: "Statement") -> str:
 
 
 def _suggestion(call: Call, statement: "Statement") -> Suggestion:
+    from memfold.conversations.statements import as_fact, is_for_every_project
     from memfold.notes.advice import flags_for, shell_line
 
-    turn, text = statement.turn, one_line(statement.text)
+    turn, text = statement.turn, as_fact(one_line(statement.text))
     # Without a store, the command can be given a scope.
-    flags = () if call.session.scopes else flags_for(call, call.store)
+    flags = ("--scope", "user") * is_for_every_project(text) if call.session.scopes else flags_for(call, call.store)
     return Suggestion(
         id=_id_of(statement),
         text=text,

@@ -5,11 +5,12 @@ The prompt hook runs this on every prompt, so it uses no model, and compiles onl
 """
 
 from memfold.conversations.statements import english
-from memfold.conversations.statements.framing import gist, without_filler
+from memfold.conversations.statements.framing import as_fact, gist, without_filler
+from memfold.conversations.statements.reach import is_for_every_project
 from memfold.conversations.statements.scores import OUTRIGHT, Score
 from memfold.conversations.statements.sentences import LONGEST_SENTENCE, typed_sentences
 
-__all__ = ["gist", "lasting_statements"]
+__all__ = ["as_fact", "gist", "is_for_every_project", "lasting_statements"]
 
 _GIVES_REASON = (
     "because", "since ", "otherwise", "the reason", "reason:", "it ", "it's ", "it’s ", "its ", "they ", "they're ",

@@ -33,6 +33,11 @@ _ANYWHERE = (
     r",? ?\b(?:(?:from|form) (?:now|here) on(?:wards?| out)?|(?:going|moving) forward|in (?:the )?future|next time"
     r"|please|pls|plz)\b,?|(?<=不要)再|(?<=[别別])再"
 )
+# A "no" without a comma may be part of what is said, as in "no tabs".
+_SPOKEN_OPENING = (
+    r"(?:no|nope|actually|again)(?=\s*[,.!:—]\s)|(?:from (?:now|here) on(?:wards?| out)?|going forward|please)(?=[ ,:])"
+    r"|(?:不对|不對|不是|不)(?=[，,])"
+)
 _CLOSING = (
     r"[ ,.](?:again|anymore|any more|btw|thanks|ok|okay|always|ever|(?:remember|keep) (?:that|this)(?: in mind)?)$"
 )
@@ -41,6 +46,15 @@ _CLOSING = (
 def without_filler(sentence: str) -> str:
     """Return `sentence` without opening words such as "oh and", and otherwise as it was written."""
     return _without_opening(sentence, _FILLER) or sentence
+
+
+def as_fact(statement: str) -> str:
+    """Return `statement` without an opening that makes sense only in its conversation, such as "No, from now on"."""
+    text = _without_opening(statement, f"{_FILLER}|{_SPOKEN_OPENING}")
+    if text == statement or not text.strip(_PUNCTUATION):
+        return statement
+    # A word that may be a name, such as `a.md`, keeps its case.
+    return re.sub(r"^[a-z](?=[a-z']*[ ,])", lambda letter: letter[0].upper(), text)
 
 
 def gist(statement: str) -> str:
