@@ -77,3 +77,27 @@ def test_each_fact_reaches_only_its_scope(first, second, model, cli, tmp_path, m
     assert "the user has not trusted" in json.dumps(model.requests)
     cli.json("trust")
     assert teammate.is_offered(second) == {"project"}
+
+
+def test_codex_exec_saves_only_once_the_user_has_approved_the_tools(model, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(lay_out(tmp_path / "pottery", {"README.md": "# pottery\n"}))
+    me, approval = Person(tmp_path / "me", model, cli, monkeypatch), 'default_tools_approval_mode = "approve"\n'
+    config = Path.home() / ".codex/config.toml"
+    cli.json("install", "codex")
+    approved = config.read_text()
+    assert approved.count("approval_mode") == approved.count(approval) == 1
+
+    def save():
+        model.will_call("remember", {"text": FACTS["local"]}, namespace="mcp__memfold")
+        me.ask["codex"]("Save what I told you.")
+
+    config.write_text(approved.replace(approval, ""))
+    cli.json("install", "codex")
+    save()
+    assert cli.json("recall", "kiln")["hits"] == []
+    config.write_text(approved)
+    save()
+    model.will_call("mcp__memfold__recall", {"query": "kiln"})
+    me.ask["claude-code"]("Look it up.")
+    results = [each for each in model.last_turn()["messages"] if "tool_result" in json.dumps(each)]
+    assert ANSWERS["local"] in json.dumps(results)
