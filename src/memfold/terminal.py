@@ -14,6 +14,7 @@ _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 _VIRTUAL_TERMINAL_PROCESSING = 0x4
 _BAR_WIDTH = 20
+_SECONDS_BETWEEN_LINES = 5
 
 
 def _enable_escapes(stream: TextIO) -> bool:
@@ -43,12 +44,13 @@ class Pen:
 
 
 class Progress:
-    """Silent for the first second. A terminal gets a bar that updates; a log gets a line now and then."""
+    """Silent at first. A terminal gets a bar that updates; a log gets a line now and then, and one at the end."""
 
     def __init__(self) -> None:
-        self._due = time.monotonic() + 1
         self._in_place = _enable_escapes(sys.stderr)
-        self._shown = False
+        self._due = time.monotonic() + (1 if self._in_place else _SECONDS_BETWEEN_LINES)
+        # The activity that was last shown.
+        self._shown = ""
 
     def __call__(self, activity: str, done: int, total: int) -> None:
         now = time.monotonic()
@@ -57,7 +59,10 @@ class Progress:
             in_place = f"\r{activity} [{bar:<{_BAR_WIDTH}}] {count}\x1b[K"
             sys.stderr.write(in_place if self._in_place else f"{activity} {count}\n")
             sys.stderr.flush()
-            self._due, self._shown = now + (0.1 if self._in_place else 5), True
+            self._due, self._shown = now + (0.1 if self._in_place else _SECONDS_BETWEEN_LINES), activity
+        elif done == total and activity == self._shown and not self._in_place:
+            sys.stderr.write(f"{activity} {total:,} of {total:,}\n")
+            self._shown = ""
 
     def clear(self) -> None:
         if self._shown and self._in_place:

@@ -25,7 +25,7 @@ MEMFOLD = (sys.executable, "-m", "memfold")
 SEEMING_SLOW = (
     sys.executable,
     "-c",
-    "import itertools, runpy, time; time.monotonic = itertools.count().__next__; runpy.run_module('memfold')",
+    "import itertools, runpy, time; time.monotonic = itertools.count(0, 5).__next__; runpy.run_module('memfold')",
 )
 
 
@@ -184,8 +184,12 @@ class TestProgress:
 
     def test_a_slow_first_index_reports_on_stderr_and_the_next_run_does_not(self):
         first, second = (subprocess.run([*SEEMING_SLOW, "list"], capture_output=True, text=True) for _ in range(2))
-        assert (first.stderr.splitlines()[0], second.stderr) == ("Indexing 1 of 3", "")
+        assert (first.stderr, second.stderr) == ("Indexing 1 of 3\nIndexing 2 of 3\nIndexing 3 of 3\n", "")
         assert first.stdout == second.stdout
+
+    def test_a_log_gets_nothing_for_a_wait_of_a_few_seconds(self):
+        slightly_slow = [word.replace("count(0, 5)", "count(0, 0.5)") for word in SEEMING_SLOW]
+        assert subprocess.run([*slightly_slow, "list"], capture_output=True, text=True).stderr == ""
 
     def test_a_terminal_gets_one_line_that_is_wiped_afterwards(self):
         assert on_terminal(*SEEMING_SLOW, "recall", "zeppelin", NO_COLOR="1") == (
