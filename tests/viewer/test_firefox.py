@@ -100,3 +100,10 @@ def test_the_main_jobs(shop, home, start_view, servers, firefox):
     find(".sign-in")
     driver.switch_to.window(first)
     find(".sign-in")
+
+
+def test_a_type_with_the_name_of_a_scope_is_called_a_type(shop, start_view, cli, firefox):
+    cli.json("remember", "The launch is in spring.", "--type", "project")
+    firefox.driver.get(start_view().printed)
+    firefox.find("#query").send_keys("launch")
+    firefox.find(".type", "type project")

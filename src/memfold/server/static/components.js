@@ -28,7 +28,10 @@ export const scopeBadge = (scope) => scope && h(`span.pill.scope.${scope}`, { ti
 
 export const dot = (colour) => h("span.dot", { "--colour": colour });
 
-export const typeBadge = (type) => type && h("span.type", dot(colourOf(type)), h("span", type));
+/** Alone, a type that has the name of a scope would be read as that. */
+const typeLabel = (type) => (["user", "local", "project"].includes(type) ? `type ${type}` : type);
+
+export const typeBadge = (type) => type && h("span.type", dot(colourOf(type)), h("span", typeLabel(type)));
 
 export const withCode = (text) => text.split(/`([^`]*)`/).map((piece, index) => (index % 2 ? h("code", piece) : piece));
 
