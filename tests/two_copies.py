@@ -52,7 +52,7 @@ class Machine:
         return [(each.code, each.path, each.message) for each in found if each.level != "info"]
 
     def open_conflicts(self):
-        return self.memory.review(code="sync-conflict").diagnostics
+        return self.memory.review(code=["sync-conflict", "two-successors"]).diagnostics
 
     def found(self, query):
         return sorted(hit.id for hit in self.memory.recall(query).hits)

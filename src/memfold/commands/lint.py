@@ -22,6 +22,7 @@ from memfold.health.diagnostics import (
 from memfold.layout.lint_rules import Finding, Rule
 from memfold.layout.planner import Planner
 from memfold.notes.advice import flags_for
+from memfold.notes.scope_links import in_other_scopes
 from memfold.notices import counted, some_of, warn
 from memfold.okf.lint_rules import BUNDLE_RULES, rules_for_bundle, survey_as_bundle
 from memfold.store.command import Argument, Arguments, DryRun, Tool, WriteResult, command, listed
@@ -112,6 +113,8 @@ def _check(
 
     def findings(view: StoreView, rules: list[Rule]) -> list[tuple[Rule, Finding]]:
         survey = survey_as_bundle(view) if okf else engine.survey_of(view)
+        if not okf:  # a bundle has to be whole on its own
+            survey.leads_to_other_scope = lambda link: bool(in_other_scopes(call.stores, store, link, "missing"))
         return select_findings(store, view.sweep, engine.run(survey, rules), patterns)
 
     def plan(tx: Transaction) -> Outcome:

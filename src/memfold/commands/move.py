@@ -13,7 +13,7 @@ from memfold.store.secret_guard import refuse_secrets_in
 from memfold.store.session import Call
 from memfold.store.store_set import checked_scope
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writes import Written, render_changes, require_changeable, require_hash, write
+from memfold.store.writes import Written, render_changes, render_sharing, require_changeable, require_hash, write
 from memfold.terminal import Output, Pen
 
 
@@ -72,3 +72,4 @@ def move(
 def _render(result: Written, request: Arguments, pen: Pen) -> Output:
     where = f", in the {result.scope} scope" if request.get("scope") else ""
     yield from render_changes(f"{pen(result.action, 'green')} {pen(result.id, 'bold')}{where}", result, pen)
+    yield from render_sharing(result, request, pen)

@@ -1,9 +1,10 @@
-"""The `review` rule for the two versions that a merge keeps of a conflict."""
+"""The `review` rules for the two versions that a merge keeps of a conflict."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 from memfold.catalog.tables import Row
+from memfold.health.diagnostics import choices_in_words
 from memfold.health.file_rules import is_conflict_copy, quoted_copy
 from memfold.health.survey import StoreSurvey
 from memfold.health.version_quotes import MAX_QUOTE_LENGTH, quoted_versions
@@ -26,18 +27,24 @@ class KeptVersions:
         self._shell_line = shell_line
         self._marked = defaultdict[str, list[Row]](list)
         self._successors = defaultdict[Row, list[Row]](list)
+        self._collected: set[str] = set()
         # The ids of each pair that has been reported, which other rules need not report again.
         self.reported: set[frozenset[str]] = set()
 
     def rules(self) -> list[Rule]:
-        """Return two `sync-conflict` rules: one collects the versions, and the other reports them."""
+        """Return two rules for each code: one collects the versions, and the other reports them."""
         advice = "Settle it on one machine, and the next sync settles it on the others."
         return [
             each("note", "sync-conflict", "warning", "")(self._collect),
-            once("sync-conflict", "warning", advice)(self._report),
+            once("sync-conflict", "warning", advice)(self._report_copies),
+            each("note", "two-successors", "warning", "")(self._collect),
+            once("two-successors", "warning", "Keep the one that is true.")(self._report_successors),
         ]
 
     def _collect(self, survey: StoreSurvey, note: Note) -> Iterable[Finding]:
+        if note.path in self._collected:
+            return ()
+        self._collected.add(note.path)
         view, tables = survey.view, survey.view.tables
         for tag in field_values(note, MARK):
             self._marked[tag] += filter(None, [tables.row_at(note.path)])
@@ -54,23 +61,25 @@ class KeptVersions:
                 self._successors[old].append(new)
         return ()
 
-    def _report(self, survey: StoreSurvey) -> Iterator[Finding]:
-        view, ended = survey.view, survey.view.ended()
+    def _marked_pairs(self, view: StoreView) -> set[tuple[Row, Row]]:
+        return _current_pairs(view.ended(), self._marked.values())
 
-        def pairs(rows: list[Row]) -> list[tuple[Row, Row]]:
-            current = sorted({row for row in rows if row.key not in ended}, key=_originals_first)
-            return [(current[0], second) for second in current[1:]]
-
-        causes: dict[tuple[Row, Row], str] = {}
+    def _report_successors(self, survey: StoreSurvey) -> Iterator[Finding]:
+        """Any merge can bring these together, git's as well as a sync's."""
+        view, ended, causes = survey.view, survey.view.ended(), dict[tuple[Row, Row], str]()
         for old, rows in self._successors.items():
             if rows[1:] and successor_reference(view, old):
                 latest = [[row, *later_versions(view, row)][-1] for row in rows]
-                causes |= {pair: f"both `{pair[0].id}` and this supersede `{old.id}`" for pair in pairs(latest)}
-        for first, second in (pair for rows in self._marked.values() for pair in pairs(rows)):
-            causes[first, second] = f"two machines wrote different versions of `{first.id}`, and this is the second"
-        for first, second in sorted(causes, key=lambda pair: pair[1].id):
-            self.reported.add(frozenset((first.id, second.id)))
+                for pair in _current_pairs(ended, [latest]):
+                    causes[pair] = f"both `{pair[0].id}` and this supersede `{old.id}`"
+        for first, second in sorted(causes.keys() - self._marked_pairs(view), key=_by_second):
             yield self._finding_for(view, first, second, causes[first, second])
+
+    def _report_copies(self, survey: StoreSurvey) -> Iterator[Finding]:
+        view, ended = survey.view, survey.view.ended()
+        for first, second in sorted(self._marked_pairs(view), key=_by_second):
+            cause = f"two machines wrote different versions of `{first.id}`, and this is the second"
+            yield self._finding_for(view, first, second, cause)
         for path in sorted(filter(is_conflict_copy, survey.sweep.files)):
             if (row := view.tables.row_at(path)) and row.key in ended:
                 continue
@@ -82,21 +91,34 @@ class KeptVersions:
 
     def _finding_for(self, view: StoreView, first: Row, second: Row, cause: str) -> Finding:
         """Suggest the command that loses no text, and name those that choose one version."""
-        keep_first, keep_second = (self._shell_line(("forget", row.id)) for row in (second, first))
+        self.reported.add(frozenset((first.id, second.id)))
+        choices = {
+            "keep only the first": self._shell_line(("forget", second.id)),
+            "keep only this one": self._shell_line(("forget", first.id)),
+        }
         claims = quoted_versions(view, first, second)
         other, one = (claim.text for claim in claims)
-        quotes = f"The first has {_quoted(one)} where this one has {_quoted(other)}."
-        difference = quotes if one or other else "Only their headers differ."
-        problem = (
-            f"{cause}. {difference} To keep only the first, run `{keep_first}`;"
-            f" to keep only this one, run `{keep_second}`"
-        )
+        quotes = f"The first has {_quoted(one)} where this one has {_quoted(other)}"
+        difference = quotes if one or other else "Only their headers differ"
+        problem = f"{cause}. {difference}{choices_in_words(choices)}"
         command: CommandLine = ("merge", first.id, second.id)
         if view.planner.is_event(second.path, second.type):  # events cannot be merged
             command = ("show", second.id) if second.part else ("edit", second.id, "--unset", MARK)
             if not any(first in rows for rows in self._marked.values()):  # they supersede the same fact
                 command = ("edit", second.id, "--supersedes", first.id)
-        return Finding(second.path, second.first_line + 1, problem, command=command, claims=claims)
+        return Finding(
+            second.path, second.first_line + 1, problem, command=command, claims=claims, choices=tuple(choices.items())
+        )
+
+
+def _current_pairs(ended: Container[int], groups: Iterable[list[Row]]) -> set[tuple[Row, Row]]:
+    """Pair the first current version in each group with each of the others."""
+    current = (sorted({row for row in rows if row.key not in ended}, key=_originals_first) for rows in groups)
+    return {(rows[0], second) for rows in current for second in rows[1:]}
+
+
+def _by_second(pair: tuple[Row, Row]) -> tuple[str, str]:
+    return pair[1].id, pair[0].id
 
 
 def _originals_first(row: Row) -> tuple[bool, str]:

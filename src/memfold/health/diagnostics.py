@@ -1,7 +1,7 @@
 """Filter, dismiss and report findings, for both `lint` and `review`."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -64,6 +64,13 @@ class Diagnostic:
     claims: list[QuotedClaim] = field(default_factory=list)
     # For a missing path that git knows to have been renamed, the old path and the new.
     renamed: list[str] = field(default_factory=list)
+    # For two versions of which one may be wrong, the shell command for each choice, such as "keep only the first".
+    choices: dict[str, str] = field(default_factory=dict)
+
+
+def choices_in_words(choices: Mapping[str, str]) -> str:
+    """Return the end of a message that gives the command for each choice."""
+    return "".join(f". To {choice}, run `{command}`" for choice, command in choices.items())
 
 
 def side_by_side(claims: Sequence[QuotedClaim]) -> str:
@@ -137,6 +144,7 @@ def diagnostic_of(root: Path, rule: Rule, finding: Finding, flags: Sequence[str]
         remedy=list(finding.command) if finding.command and finding.command[0] not in _NOT_REMEDIES else None,
         claims=list(finding.claims),
         renamed=list(finding.renamed),
+        choices=dict(finding.choices),
     )
 
 
@@ -162,11 +170,21 @@ def render_diagnostics(diagnostics: Sequence[Diagnostic], store: str | None, req
         for each in found[:limit]:
             location = f"{os.path.relpath(each.path, store) if store else with_tilde(each.path)}:{each.line}"
             problem, quotes = each.message.removesuffix(f". {each.advice}"), side_by_side(each.claims)
+            problem = problem.removesuffix(choices_in_words(each.choices))
             yield f"  {pen(location, 'cyan')}  {pen(problem.removesuffix(quotes))}"
             if problem.endswith(quotes):
                 yield from (f"    {side} {pen(claim.text)}" for side, claim in zip(_SIDES, each.claims, strict=False))
-            if each.command:
-                yield pen(f"    {each.command}", "dim")
+            yield from _render_commands(each, pen)
         if found[limit:]:
             yield pen(f"  and {len(found) - limit:,} more; use --code {code}, or --json to see all", "dim")
         yield pen(f"  {found[0].advice}", "dim")
+
+
+def _render_commands(diagnostic: Diagnostic, pen: Pen) -> Output:
+    for choice, command in diagnostic.choices.items():
+        yield f"    to {choice}:"
+        yield pen(f"      {command}", "dim")
+    if diagnostic.command and diagnostic.choices:
+        yield "    to keep the text of both:"
+    if diagnostic.command:
+        yield pen(f"    {'  ' * bool(diagnostic.choices)}{diagnostic.command}", "dim")

@@ -125,6 +125,8 @@ def _links_in_state(survey: StoreSurvey, note: Note, state: str) -> Iterator[tup
         found = survey.resolver.resolve(note.path, link)
         # In `[[kiln]](a remark)`, Markdown sees a second link that nobody meant.
         if found.state == state and not note.text.endswith("]](", 0, link.start):
+            if state == "missing" and survey.leads_to_other_scope(link):
+                continue
             yield link, lines.at(link.start), found.candidates
 
 

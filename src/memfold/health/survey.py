@@ -9,6 +9,7 @@ from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
 from memfold.layout.lint_rules import Finding, Rule, Survey
+from memfold.markdown.links import Link
 from memfold.markdown.note import Note
 from memfold.notices import with_progress
 from memfold.storage.scope import read_bounded
@@ -31,6 +32,8 @@ class StoreSurvey(Survey):
     # The files to check, and the rules that say which are indexes and logs.
     paths: list[str]
     reading: ReadingRules
+    # Whether a link that leads to no note here leads to one in another scope.
+    leads_to_other_scope: Callable[[Link], bool] = field(default=lambda link: False, kw_only=True)
     _cache: dict[object, Any] = field(default_factory=dict, init=False)
 
     def cached(self, make: Callable[["StoreSurvey"], Made]) -> Made:

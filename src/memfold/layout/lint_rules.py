@@ -24,6 +24,8 @@ class Finding(NamedTuple):
     claims: Sequence[Any] = ()
     # The old and the new path of a file that the note mentions. Only the built-in rules give them.
     renamed: Sequence[str] = ()
+    # Other ways to settle it: what each does, and its shell line.
+    choices: tuple[tuple[str, str], ...] = ()
 
 
 class Survey:

@@ -321,3 +321,10 @@ def render_written(result: Written | MaybeWritten, request: Arguments, pen: Pen)
     """Print what was done to which note. This is the renderer of a command that declares none."""
     if result.action:
         yield from render_changes(f"{pen(result.action, 'green')} {pen(result.id or '', 'bold')}", result, pen)
+        yield from render_sharing(result, request, pen)
+
+
+def render_sharing(result: Written | MaybeWritten, request: Arguments, pen: Pen) -> Output:
+    """Say how a write that asked for the project scope reaches anyone else, since `sync` does not carry it."""
+    if request.get("scope") and result.scope == PROJECT and result.changed and not result.dry_run:
+        yield pen("Your team and your other machines get this once you commit and push it.", "dim")

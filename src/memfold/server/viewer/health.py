@@ -108,7 +108,7 @@ def _paths_of(diagnostic: Diagnostic) -> list[str]:
 
 
 def _is_about_a_copy(diagnostic: Diagnostic) -> bool:
-    return diagnostic.code == "sync-conflict" and any("#^" not in each.id for each in diagnostic.claims[:1])
+    return diagnostic.code in remedies.TWO_VERSIONS and any("#^" not in each.id for each in diagnostic.claims[:1])
 
 
 def _store_of(diagnostic: Diagnostic, stores: list[Store]) -> Store:
@@ -133,7 +133,7 @@ def _finding(call: Call, store: Store, diagnostic: Diagnostic, stores: list[Stor
     own = list(remedies.suggested(code, words, diagnostic.renamed, within))
     can_run = bool(diagnostic.fixable or own)
     sides = list(_sides(call, diagnostic, store, stores, own))
-    if code == "sync-conflict" and sides:
+    if code in remedies.TWO_VERSIONS and sides:
         own = remedies.for_versions(sides[0].id, sides[1].id, own)
     elif any(each.remedies for each in sides):  # each side has its own way to do this
         own = [each for each in own if each.command == "remember"]

@@ -13,6 +13,8 @@ from memfold.markdown.names import note_path, stem_of
 from memfold.server.viewer.actions import COMMANDS
 
 # Of the codes that have a note to correct, those for which removing it is as likely to be right.
+# The findings about two versions of one fact.
+TWO_VERSIONS = ("sync-conflict", "two-successors")
 _MAY_FORGET = ("missing-path", "missing-symbol", "stale", "sync-conflict", "duplicate")
 # The codes that another name or folder can settle.
 _MAY_MOVE = ("bad-name", "duplicate-name", "misnamed-note", "misplaced-note", "bundle-without-orb", "sync-conflict")
@@ -24,6 +26,7 @@ _EDIT_LABELS = {
     "relative-date": "Add the date",
     "stale": "Still true",
     "sync-conflict": "Keep both",
+    "two-successors": "Keep both",
 }
 
 
@@ -71,7 +74,7 @@ def for_keeping(
         return
     if code == "sync-conflict" and is_first and _is_copy(kept, other):
         yield Remedy(label="Keep only this", command="keep_copy", arguments={"id": other, "copy": kept})
-    elif code == "sync-conflict" or (code == "contradiction" and commands and not is_one_store):
+    elif code in TWO_VERSIONS or (code == "contradiction" and commands and not is_one_store):
         yield keep_only_this
     elif code == "contradiction" and commands:
         yield Remedy(label="Supersede the other", command="edit", arguments={"id": kept, "supersedes": other})
