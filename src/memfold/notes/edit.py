@@ -14,7 +14,7 @@ def edit(tx: Transaction, note: Note, text: str, reason: str) -> None:
     automatic = {} if edited.header.problem else tx.planner.stamps(note, revised=False)
     if has_derived_description(note) and edited.header.is_editable:
         automatic["description"] = updated_description(note, edited.body)
-    title = updated_title(note, tx.title_of(note), edited.body) if edited.body != note.body else None
+    title = updated_title(tx.reading, note, tx.title_of(note), edited.body) if edited.body != note.body else None
     if title and note.field("title") and edited.header.is_editable:
         automatic["title"] = title
     # Do not override a field that the edit itself changed.

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from memfold.catalog.source import ReadingRules
 from memfold.layout.planner import Fact
 from memfold.markdown.note import Note, plain_text
 from memfold.markdown.text import first_sentence, one_line
@@ -30,8 +31,10 @@ def updated_description(note: Note, body: str) -> str:
     return next((sentence for sentence in first_sentences if plain_text(sentence) == derived), derived)
 
 
-def updated_title(note: Note, title: str, body: str) -> str | None:
+def updated_title(reading: ReadingRules, note: Note, title: str, body: str) -> str | None:
     """Return the title for a new body, if the note's title is the first words of its text and those have changed."""
+    if reading.naming:  # links use the title, and would break
+        return None
     old, new = (Note("", f"\n{text}".encode(), note.syntax) for text in (note.body, body))
     if old.opening_heading or new.opening_heading or not body.strip():
         return None

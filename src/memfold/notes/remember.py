@@ -210,7 +210,7 @@ def retire(tx: Transaction, old: Note, successor: str) -> None:
 def _update(tx: Transaction, note: Note, given: Fact, reason: str | None, *, keeps_reasons: bool) -> Outcome:
     title = tx.title_of(note)
     if not given.title:
-        given = given._replace(title=updated_title(note, title, given.text))
+        given = given._replace(title=updated_title(tx.reading, note, title, given.text))
     elif not given.name or given.title == title:  # a title that was used to find the note does not rename it
         given = given._replace(title=None)
     stated, summary = note.field("description"), given.description

@@ -68,7 +68,8 @@ def _remove(move: ScopeMove, edited: Note, tx: Transaction) -> Outcome:
     automatic |= {"description"} if has_derived_description(edited) else set()
     base = Note(move.path, move.base)
     old, new = flat_header(base), flat_header(edited)
-    if (title := updated_title(base, base.field("title") or "", edited.body)) and title == edited.field("title"):
+    title = updated_title(tx.reading, base, base.field("title") or "", edited.body)
+    if title and title == edited.field("title"):
         automatic.add("title")
     if edited.header.problem or any(old.get(key) != new.get(key) for key in (old.keys() | new.keys()) - automatic):
         raise MemfoldError("conflict", "the edit changed its header")

@@ -146,3 +146,15 @@ def test_an_export_turns_urls_into_standard_links(memory_of, tmp_path):
     assert text_of(tmp_path / "out/more.md").endswith(
         "[it](kiln/cones.md) [kiln/cone-chart](kiln/cones.md) memory://none\n\n[c]: kiln/cones.md\n"
     )
+
+
+@pytest.mark.parametrize("way", ["edit", "remember"])
+def test_a_title_from_the_first_words_stays_when_they_change_since_links_use_it(memory, way):
+    id = memory.remember("Raku: cone 6.5.").id
+    linking = memory.remember("See [[Raku: cone 6.5]].", title="Other").id
+    if way == "edit":
+        done = memory.edit(id, replace=["6.5.", "7."])
+    else:
+        done = memory.remember("Raku: cone 7.", name=id, overwrite=True)
+    assert [each.id for each in memory.links(linking).outgoing] == [id]
+    assert (memory.show(id).title, "outdated-summary" in done.warning_codes) == ("Raku: cone 6.5", True)
