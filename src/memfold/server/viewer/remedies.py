@@ -12,9 +12,9 @@ from memfold.markdown.kept_versions import original_name
 from memfold.markdown.names import note_path, stem_of
 from memfold.server.viewer.actions import COMMANDS
 
-# Of the codes that have a note to correct, those for which removing it is as likely to be right.
 # The findings about two versions of one fact.
 TWO_VERSIONS = ("sync-conflict", "two-successors")
+# Of the codes that have a note to correct, those for which removing it is as likely to be right.
 _MAY_FORGET = ("missing-path", "missing-symbol", "stale", "sync-conflict", "duplicate")
 # The codes that another name or folder can settle.
 _MAY_MOVE = ("bad-name", "duplicate-name", "misnamed-note", "misplaced-note", "bundle-without-orb", "sync-conflict")
