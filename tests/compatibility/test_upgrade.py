@@ -108,8 +108,9 @@ def test_history_follows_a_store_that_is_renamed_before_this_version_first_opens
 
 def test_the_old_catalog_and_vectors_are_deleted_once_a_new_catalog_is_made(upgrade, home):
     """They hold the text of notes that may since have been forgotten, and nothing would ever update them."""
-    name = f"{samples.key_of(upgrade('plain')['area'].resolve())}-plain"
-    old, kept = [f"{name}-9", f"{name}-9-vectors-f41a29986c08"], [f"{name}-999", f"{'0' * 20}-plain-9"]
+    key = samples.key_of(upgrade("plain")["area"].resolve())
+    old = [f"{key}-{each}" for each in ("plain-9", "plain-9-vectors-f41a29986c08", "agent-vault-9", "plain+engine-9")]
+    kept = [f"{key}-plain-999", f"{key}-vectors-000000000009", f"{'0' * 20}-plain-9"]
     catalogs = lay_out(home.parent / "memfold/cache/catalogs", {f"{each}/tables.sqlite": "" for each in old + kept})
     with memfold.open() as memory:
         assert memory.recall("kiln").hits

@@ -308,8 +308,8 @@ class Catalog(Searchable):
 
     def _remove_earlier_versions(self) -> None:
         """Delete this catalog's earlier versions and their vectors, or they would keep old text for good."""
-        stem = self._name.removesuffix(str(VERSION))
-        pattern = re.compile(rf"{re.escape(stem)}(\d+)(?:-(?:vectors|sentences)-\w+)?")
+        stem = self._name.partition("-")[0] + "-"  # without the layout, which an upgrade may have changed
+        pattern = re.compile(rf"{re.escape(stem)}(?:.+-)?(\d{{1,3}})(?:-(?:vectors|sentences)-\w+)?")
         for name in os.listdir(self.folder.parent):
             if name.startswith(stem) and (found := pattern.fullmatch(name)) and int(found[1]) < VERSION:
                 with suppress(LockedError, OSError), catalog_lock(earlier := self.folder.with_name(name), wait=False):
