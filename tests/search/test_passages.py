@@ -246,3 +246,10 @@ def test_the_name_of_an_older_version_is_shown_only_for_words_that_the_text_lack
     text = '---\nsupersedes: "[[heron-logo-in-grey]]"\n---\nThe heron logo is blue.\n'
     assert passages(tmp_path, text, "heron logo") == [(4, "The heron logo is blue.")]
     assert "in-grey" in passages(tmp_path, text, "grey")[0][1]
+
+
+def test_among_many_notes_that_tie_the_order_of_indexing_does_not_matter(memory_of, folder):
+    memory = memory_of({f"n{number}.md": "The tile is amber.\n" for number in range(50, 90)})
+    memory.recall("amber")
+    lay_out(folder, {f"n{number}.md": "The tile is amber.\n" for number in range(10, 50)})
+    assert [hit.id for hit in memory.recall("amber", k=3).hits] == ["n10", "n11", "n12"]

@@ -35,6 +35,9 @@ _DAYS_AFTER = timedelta(days=10)
 _FIRST_CANDIDATES, _GROWTH = 28, 4
 # A round that has fewer hits than this, as when a quoted phrase rules out most candidates, waits for the next.
 _MIN_ROUND = 12
+# The text index breaks ties by its own order. So a hit that scores within this factor of the first round's worst may be
+# no better than notes that were left out, and waits for the second round.
+_TIE = 1.01
 
 _MAY_NAME_A_PERIOD = re.compile(
     r"\d{4}|\b(?:today|yesterday|(?:this|last) (?:week|month)"
@@ -75,6 +78,8 @@ def ranking(catalog: Searchable, query: Query, which: Filter, meaning: Meaning |
             rest = [hit for hit in best_first(candidates.with_relative_parts()) if hit.row.key not in given]
             _put_in_tier_order(rest, catalog)
             ceiling = min(given.values(), default=None)
+            if has_more and wanted == _FIRST_CANDIDATES:
+                rest = [hit for hit in rest if hit.score > _TIE * rest[-1].score]
             for hit in rest[: wanted // 2 - len(given)] if has_more else rest:
                 if ceiling is not None and hit.score > ceiling:
                     hit.parts["late"] = ceiling - hit.score  # an earlier round missed it
