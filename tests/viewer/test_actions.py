@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+import time_machine
 from support import contents, lay_out, refused, said, texts
 from viewing import PEAR, fact, facts
 
@@ -252,6 +253,15 @@ def test_a_sync_tools_copy_is_one_finding_and_every_remedy_keeps_the_note(memory
         assert "sync-conflict" not in {each.code for each in health(call).findings}
         apply(call, "undo", {"change": done.change})
         assert contents(folder) == before
+
+
+def test_a_preview_made_in_the_second_of_the_last_write_still_applies(call_on, folder):
+    memfold.init(folder, layout="agent-vault")
+    with time_machine.travel("2031-03-04T10:00:00Z", tick=False) as clock:
+        id = apply(call := call_on({}), "remember", {"text": "The well is deep."}).result.id
+        shown = preview(call, "edit", change := {"id": id, "append": "It is cold."})
+        clock.shift(5)
+        assert apply(call, "edit", change, preview=shown.preview).change
 
 
 def test_keeping_the_second_version_from_a_sync_keeps_the_first_ones_name(call_on, folder):

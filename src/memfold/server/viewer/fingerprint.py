@@ -23,15 +23,22 @@ def fingerprint_of(diff: str, times: Collection[str]) -> str:
 
 def changed_lines(diff: str, times: Collection[str]) -> Counter[tuple[str, str]]:
     """Count a diff's lines, each with its file. Line numbers are left out, and so are `times` in what is added."""
+
+    def without_times(line: str) -> str:
+        return _TIME_OF_DAY.sub(lambda found: "" if found[1] + found[2] in times else found[0], line)
+
     lines, file, left_in_hunk = Counter[tuple[str, str]](), "", 0
     for line in diff.split("\n"):
         if hunk := _HUNK.match(line):
             left_in_hunk = int(hunk[1]) + int(hunk[2])
         elif line.startswith(("+", "-")):
-            if line[0] == "+":
-                line = _TIME_OF_DAY.sub(lambda found: "" if found[1] + found[2] in times else found[0], line)
+            line = without_times(line) if line[0] == "+" else line
             if not left_in_hunk:
                 file = line if line[0] == "-" else file + line
             left_in_hunk = max(left_in_hunk - 1, 0)
             lines[file, line] += 1
-    return lines
+    # A timestamp that is renewed within the second is in one diff and not in the other.
+    for file, line in list(lines):
+        if (bare := without_times(line)) != line and lines[renewed := (file, f"+{bare[1:]}")]:
+            lines.subtract([(file, line), renewed])
+    return +lines
