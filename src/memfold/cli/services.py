@@ -10,7 +10,7 @@ from memfold.storage.repository import in_project
 from memfold.store.command import Argument, description_of
 from memfold.store.session import Session
 
-_MOST_WORKERS = 256
+_MAX_WORKERS = 256
 ProjectStore = Annotated[str | None, Argument("The store's folder, from the project's git root.", "PATH")]
 
 
@@ -91,8 +91,8 @@ def serve(
     """Serve the store and its users as a JSON API, over MCP at /mcp and in the viewer, to holders of a token."""
     if rate < 1:
         raise UsageError("bad-number", "--rate must be 1 or more.")
-    if not 1 <= workers <= _MOST_WORKERS:
-        raise UsageError("bad-number", f"--workers must be from 1 to {_MOST_WORKERS}.")
+    if not 1 <= workers <= _MAX_WORKERS:
+        raise UsageError("bad-number", f"--workers must be from 1 to {_MAX_WORKERS}.")
     with needing_extra("web"):
         from memfold.server import main
     session.stores.main.register()  # suggested commands name it by a handle, which only a registered store has

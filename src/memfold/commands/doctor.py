@@ -33,7 +33,7 @@ _MARKS = {"info": ("ok", "green"), "warning": ("warning", "yellow"), "error": ("
 
 Answer = TypeVar("Answer")
 _RECENT_DAYS = 7
-_MOST_STRANDED = 5
+_MAX_STRANDED = 5
 
 
 @dataclass(kw_only=True)
@@ -141,7 +141,7 @@ def _scopes(call: Call, main: Store | None) -> Observations:
                 "warning", "memory-left-behind", store.root, problem, f"Run `{adopt_command(store.root)}`."
             )
     members = [store.root for store in session.stores.members]
-    for folder in stranded_stores(session.project, local)[:_MOST_STRANDED] if local else ():
+    for folder in stranded_stores(session.project, local)[:_MAX_STRANDED] if local else ():
         if local and folder not in members:
             problem = f"{folder} holds the memory of a project whose folder is gone"
             advice = f"If that was this project, run `{adopt_command(folder)}`."

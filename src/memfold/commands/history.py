@@ -18,7 +18,7 @@ from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.terminal import Output, Pen, render_diff, scope_labels
 
-_MOST_DIFF_LINES = 14
+_MAX_DIFF_LINES = 14
 
 
 @dataclass(kw_only=True)
@@ -107,7 +107,7 @@ def _render(result: Changes, request: Arguments, pen: Pen) -> Output:
         undone = pen(f"  (undone by {past.undone_by})", "dim") if past.undone_by else ""
         yield f"{pen(str(past.change), 'cyan')}  {pen(past.time, 'dim')}  {pen(what, 'bold')}{undone}"
         diff = [*render_diff(past.diff, pen)]
-        shown = diff if len(result.changes) == 1 else diff[:_MOST_DIFF_LINES]
+        shown = diff if len(result.changes) == 1 else diff[:_MAX_DIFF_LINES]
         yield from (f"    {line}" for line in shown)
         if len(shown) < len(diff):
             yield pen(f"    and {counted(len(diff) - len(shown), 'more line')}; -k 1 shows all of a change", "dim")

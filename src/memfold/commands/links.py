@@ -13,7 +13,7 @@ from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.terminal import Output, Pen
 
-_MOST_PRINTED = 200
+_MAX_PRINTED = 200
 
 
 @dataclass(kw_only=True)
@@ -82,9 +82,9 @@ def links(call: Call, id: NoteName, *, scope: InScope = None) -> Links:
 @links.renderer
 def _render(result: Links, request: Arguments, pen: Pen) -> Output:
     yield pen(f"outgoing ({len(result.outgoing):,})", "bold")
-    for link in result.outgoing[:_MOST_PRINTED]:
+    for link in result.outgoing[:_MAX_PRINTED]:
         state = "" if link.id else f"  {link.state}{': ' * bool(link.candidates)}{', '.join(link.candidates)}"
         place = f"{link.line}: {link.relation or ''}".rstrip()
         yield f"  {pen(place, 'dim')} {pen(link.id or link.target, 'cyan')}{pen(state, 'yellow')}"
     yield pen(f"incoming ({len(result.incoming):,})", "bold")
-    yield from (f"  {pen(link.id, 'cyan')}{pen(f':{link.line}', 'dim')}" for link in result.incoming[:_MOST_PRINTED])
+    yield from (f"  {pen(link.id, 'cyan')}{pen(f':{link.line}', 'dim')}" for link in result.incoming[:_MAX_PRINTED])

@@ -13,7 +13,7 @@ from memfold.store.command import Argument, Arguments, Result, Tool, command
 from memfold.store.session import Call
 from memfold.terminal import Output, Pen, scope_labels, type_label
 
-_MOST_PRINTED = 200
+_MAX_PRINTED = 200
 
 
 @dataclass(kw_only=True)
@@ -103,7 +103,7 @@ def list(
 
 @list.renderer
 def _render(result: Listed, request: Arguments, pen: Pen) -> Output:
-    notes = result.notes[: request.get("k", _MOST_PRINTED)]
+    notes = result.notes[: request.get("k", _MAX_PRINTED)]
     width = min(max((len(note.id) for note in notes), default=0), 48)
     labels = scope_labels([note.scope for note in notes])
     for note in notes:

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 _DEFAULT_HITS, _DEFAULT_BUDGET = 10, 1000
 # If the budget decides how many hits there are, one is read for this many of its tokens, up to a limit.
-_TOKENS_PER_HIT, _MOST_HITS = 25, 400
+_TOKENS_PER_HIT, _MAX_HITS = 25, 400
 _RERANKED = 12
 # The model is not loaded if one passage of the first hit has this share of the query's weight.
 _ANSWERED_BY_WORDS = 0.85
@@ -151,7 +151,7 @@ def recall(
     parsed = queries.parse(query, catalog.text_index, list(dict.fromkeys(synonyms)))
     settings = {key: _semantic_setting(call, store) for key, store in members.items()}
     found_notes = _ranking(catalog, parsed, which, SemanticSearch(catalog, settings, semantic))
-    wanted = k or (min(max(budget // _TOKENS_PER_HIT, 1), _MOST_HITS) if budget else _DEFAULT_HITS)
+    wanted = k or (min(max(budget // _TOKENS_PER_HIT, 1), _MAX_HITS) if budget else _DEFAULT_HITS)
     distinct = _distinct(catalog, _reranked(catalog, parsed, found_notes) if rerank else found_notes)
     ranked = list(islice(distinct, min(offset + wanted + 1, sys.maxsize)))
     page, size = ranked[offset : offset + wanted], (budget or _DEFAULT_BUDGET) * filters.BYTES_PER_TOKEN

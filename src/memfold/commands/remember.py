@@ -32,7 +32,7 @@ from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writes import Written, render_written, write
 from memfold.terminal import Output, Pen
 
-_MOST_DIFF_LINES = 14
+_MAX_DIFF_LINES = 14
 _MAX_LABEL = 1000
 _ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibility", "expires")
 
@@ -249,7 +249,7 @@ def _render(result: Remembered, request: Arguments, pen: Pen) -> Output:
     if result.replaced and not result.dry_run:
         lines = [line for line in result.replaced.splitlines() if line.strip()]
         yield pen("it replaced this text, which `memfold undo` brings back:", "yellow")
-        yield from (f"  {pen(line)}" for line in lines[:_MOST_DIFF_LINES])
-        if lines[_MOST_DIFF_LINES:]:
-            yield pen(f"  and {counted(len(lines) - _MOST_DIFF_LINES, 'more line')}", "dim")
+        yield from (f"  {pen(line)}" for line in lines[:_MAX_DIFF_LINES])
+        if lines[_MAX_DIFF_LINES:]:
+            yield pen(f"  and {counted(len(lines) - _MAX_DIFF_LINES, 'more line')}", "dim")
     yield from render_similar(result.similar, pen)

@@ -27,7 +27,7 @@ from memfold.storage.change import Files, hash_of
 Fields = dict[str, Value]
 
 _TITLE_LENGTH = 60
-_MOST_NAMED = 100
+_MAX_NAMED = 100
 _WHY, _HOW = "**Why:**", "**How to apply:**"
 _BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _EVENT_TYPES = ("event", "daily", "weekly", "journal", "meeting", "conversation", "run summary", "issue capsule")
@@ -346,7 +346,7 @@ class Planner:
             return ""
         shown = set(self.startup_files())
         ids = [row.id for row in self.tables.notes(Filter(self.today.isoformat())) if row.path not in shown]
-        return f"Other notes, to read with `memfold show`: {redacted(some_of(ids, _MOST_NAMED))}" if ids else ""
+        return f"Other notes, to read with `memfold show`: {redacted(some_of(ids, _MAX_NAMED))}" if ids else ""
 
     def instructions(self) -> str | None:
         """Return the text that `init` suggests for the agent's instruction file."""

@@ -49,7 +49,7 @@ _MIN_SHARE_OF_BEST = 0.6
 _MIN_SIMILARITY, _USUAL_PROMPT, _USUAL_STORE = 0.35, 4, 50
 # A short prompt is close to many things by chance, and so is something in a large store. The threshold falls by this
 # much for ten times the words, up to a limit, and rises by this much for ten times the notes.
-_SIMILARITY_PER_PROMPT_GROWTH, _MOST_WORDS, _SIMILARITY_PER_STORE_GROWTH = 0.2, 6, 0.04
+_SIMILARITY_PER_PROMPT_GROWTH, _MAX_WORDS, _SIMILARITY_PER_STORE_GROWTH = 0.2, 6, 0.04
 # The model is not loaded for a prompt with fewer specific words.
 _LEAST_WORDS = 1.4
 # The second and third notes must be this close to the first in similarity.
@@ -123,7 +123,7 @@ def _length_penalty(note: Terms, rare: Collection[str]) -> float:
 def _by_meaning(meaning: Meaning, words: float, query: Query, catalog: Searchable, day: str) -> list[Scored]:
     threshold = (
         _MIN_SIMILARITY
-        - _SIMILARITY_PER_PROMPT_GROWTH * math.log10(min(words, _MOST_WORDS) / _USUAL_PROMPT)
+        - _SIMILARITY_PER_PROMPT_GROWTH * math.log10(min(words, _MAX_WORDS) / _USUAL_PROMPT)
         + _SIMILARITY_PER_STORE_GROWTH * math.log10(max(catalog.text_index.size() / _USUAL_STORE, 1))
     )
     ranked = rank(catalog, query, Filter(day), _HITS_CHECKED, meaning)

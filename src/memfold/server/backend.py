@@ -24,7 +24,7 @@ from memfold.store.store import Store
 from memfold.store.user_store import UserStore
 
 # Each has three files open, and macOS allows a process 256 by default.
-_MOST_OPEN_USERS = 48
+_MAX_OPEN_USERS = 48
 
 
 class Job(NamedTuple):
@@ -62,7 +62,7 @@ class Backend:
         self._served, self._is_child = served, is_child
         self.session = served.open()
         self.store = self.session.stores.main
-        self.sessions = SessionPool(self._open, 1 if is_child else _MOST_OPEN_USERS)
+        self.sessions = SessionPool(self._open, 1 if is_child else _MAX_OPEN_USERS)
         self._caller = Caller(is_remote=True, is_hosted=served.is_hosted, is_confined=True)
         self._public_copy = PublicCopy(self.session)
 

@@ -11,7 +11,7 @@ from memfold.store import discovery
 # In bytes. The notes of a smaller catalog are swept in about the time that it takes to start a child process.
 _LARGE_CATALOG = 2_000_000
 # An application has a catalog for each user. To check more of them would cost more than the child process does.
-_MOST_CHECKED = 200
+_MAX_CHECKED = 200
 
 
 def sweep_early(path: str | None, layout_name: str | None, *, every: bool = False) -> None:
@@ -24,7 +24,7 @@ def _may_have_large_catalog() -> bool:
     with suppress(OSError, RuntimeError), os.scandir(homes.home("cache") / "catalogs") as entries:  # none, or no home
         for count, entry in enumerate(entries):
             with suppress(OSError):
-                if count == _MOST_CHECKED or os.path.getsize(f"{entry.path}/{homes.TABLES}") > _LARGE_CATALOG:
+                if count == _MAX_CHECKED or os.path.getsize(f"{entry.path}/{homes.TABLES}") > _LARGE_CATALOG:
                     return True
     return False
 

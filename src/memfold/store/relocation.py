@@ -16,7 +16,7 @@ from memfold.storage.projects import Project
 from memfold.storage.settings import real_path
 from memfold.store.discovery import Location
 
-_MOST_SUGGESTED = 3
+_MAX_SUGGESTED = 3
 
 
 def follow_project(project: Project, local: Location) -> list[Location]:
@@ -102,7 +102,7 @@ def warn_of_left_behind(old: Location) -> None:
 
 def warn_of_stranded(project: Project, local: Location) -> None:
     """Name the folders that may hold this project's notes, if it has none."""
-    for folder in [] if has_notes(local.root, local) else stranded_stores(project, local)[:_MOST_SUGGESTED]:
+    for folder in [] if has_notes(local.root, local) else stranded_stores(project, local)[:_MAX_SUGGESTED]:
         warn(
             "stranded-memory",
             f"{folder} holds the memory of a project whose folder is gone."

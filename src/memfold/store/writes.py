@@ -32,7 +32,7 @@ from memfold.store.view import StoreView
 from memfold.terminal import Output, Pen, render_diff, with_tilde
 
 _ATTEMPTS = 3
-_MOST_PRINTED = 20
+_MAX_PRINTED = 20
 # The only command that writes to the checkout outside its store. Its undo may write there too.
 SYNC_DOCS = "sync-docs"
 # These restore what a store already had, or keep their private files out of git themselves.
@@ -312,9 +312,9 @@ def require_hash(view: StoreView, note: Note, expected: str | None) -> None:
 def render_changes(headline: str, result: WriteResult, pen: Pen) -> Output:
     yield from render_diff(result.diff or "", pen)
     yield f"dry run, nothing written: {headline}" if result.dry_run else headline
-    yield from (pen(f"  {with_tilde(path)}", "dim") for path in result.changed[:_MOST_PRINTED])
-    if result.changed[_MOST_PRINTED:]:
-        yield pen(f"  and {len(result.changed) - _MOST_PRINTED:,} more", "dim")
+    yield from (pen(f"  {with_tilde(path)}", "dim") for path in result.changed[:_MAX_PRINTED])
+    if result.changed[_MAX_PRINTED:]:
+        yield pen(f"  and {len(result.changed) - _MAX_PRINTED:,} more", "dim")
 
 
 def render_written(result: Written | MaybeWritten, request: Arguments, pen: Pen) -> Output:

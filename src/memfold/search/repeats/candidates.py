@@ -10,7 +10,7 @@ from memfold.search.query import rarity
 
 # A sentence is looked up by this many of its rarest terms. Each gives this many sentences on either side of it.
 _RAREST_TERMS, _NEIGHBOURS = 7, 15
-_MOST_VOTED, _BEST = 6, 4
+_MAX_VOTED, _BEST = 6, 4
 # A sentence with this many terms must share three of its rarest with the other. Any other must share two.
 _MANY_TERMS = 8
 # The share of a sentence's terms, weighted by rarity, that the other must have.
@@ -44,6 +44,6 @@ def pairs_sharing_terms(terms: Sequence[Collection[str]], notes: Sequence[int]) 
             mine, total = set(own), sum(map(weights.__getitem__, own))
             shares = (
                 (sum(map(weights.__getitem__, mine.intersection(terms[other]))) / total, position, other)
-                for other in nlargest(_MOST_VOTED, voted, key=votes.__getitem__)
+                for other in nlargest(_MAX_VOTED, voted, key=votes.__getitem__)
             )
             yield from (pair for pair in nlargest(_BEST, shares) if pair[0] >= _MIN_SHARE)
