@@ -83,7 +83,7 @@ def sync_docs(
             "private-evidence",
             f"only identifiers were published for {counted(len(withheld), 'private capsule')} ({some_of(withheld)})."
             f" To publish more, read one and run `memfold edit KEY --set visibility=public {flags}`,"
-            " or capture them again with `memfold capture --visibility public`.",
+            " or capture them again with --visibility public.",
         )
     if revealed := [doc.area for doc in docs if doc.reveals_area]:
         # If nothing was written, `undo` would revert an earlier write.
