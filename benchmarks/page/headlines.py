@@ -38,7 +38,7 @@ def _compared(measure: str, section: str, row: str, column: str, others: Mapping
 _HELD_OUT = "long notes, held out"
 _HEADLINES = (
     _ranking("LoCoMo conversations, R@5 (%)", "LoCoMo conversations", "R@5"),
-    _ranking("the same with `--semantic`", "LoCoMo conversations", "R@5", "semantic", "`--semantic`"),
+    _ranking("the same with the model", "LoCoMo conversations", "R@5", "semantic", "`--semantic`"),
     _ranking("LoCoMo facts, R@10 (%)", "LoCoMo facts", "R@10"),
     _ranking("CMRC, R@1 (%)", "CMRC", "R@1"),
     Headline(
