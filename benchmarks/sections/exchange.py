@@ -12,11 +12,14 @@ from benchmarks.corpus.queries import queries
 from benchmarks.report import Report, duration, megabytes, ratio
 from benchmarks.timing import BenchmarkError, Cost, Trial, interleave
 from benchmarks.tools import Memfold
+from memfold.markdown.note import Note
 
 _FIRST_INDEXES, _MEGABYTES = 3, 500
 # Ten times the notes may cost twelve times the time.
 _GROWTH = 1.2
 _PUBLIC_FOLDERS = ("projects", "research", "runbooks", "decisions")
+# Tags are random words, and these keep a note out of a public export.
+_WITHHOLDING_TAGS = {"private", "draft"}
 # An export puts these beside the words of a note.
 _WRITTEN_BY_EXPORT = {"public", "private", "update"}
 
@@ -56,7 +59,7 @@ def _commands(bench: Bench, size: int) -> dict[str, tuple[Memfold, Trial]]:
     """Each with the store whose first index it is held to. In order, since the next two read the first export."""
     plain, okf, work = bench.memfold(size), bench.memfold(size, "okf"), bench.fresh_home(f"exchange-{size}")
     work.mkdir(parents=True)
-    public = sum(_concepts(bench.store(size) / folder) for folder in _PUBLIC_FOLDERS)
+    public = sum(_is_public(bench.store(size), file) for file in _concepts(bench.store(size)))
     chosen = [f"--public-path={folder}/**" for folder in _PUBLIC_FOLDERS]
     allowed = cache(lambda: [f"--allow={title}" for title in _chance_titles(work / "private")])
     return {
@@ -70,12 +73,17 @@ def _commands(bench: Bench, size: int) -> dict[str, tuple[Memfold, Trial]]:
     }
 
 
+def _is_public(root: Path, file: Path) -> bool:
+    path = file.relative_to(root)
+    return path.parts[0] in _PUBLIC_FOLDERS and _WITHHOLDING_TAGS.isdisjoint(Note(str(path), file.read_bytes()).tags)
+
+
 def _chance_titles(bundle: Path) -> list[str]:
     """The private two-word titles that the generated public prose happens to spell, read from a private export."""
     titles, pairs = set[tuple[str, ...]](), set[tuple[str, ...]]()
     for file in bundle.rglob("*.md"):
         text = file.read_text(encoding="utf-8").lower()
-        if file.relative_to(bundle).parts[0] in _PUBLIC_FOLDERS:
+        if _is_public(bundle, file):
             pairs.update(pairwise(re.findall(r"[^\W_]+", text)))
         else:
             titles.update(re.findall(r"^title: \W?(\w+) (\w+)\W?$", text, re.MULTILINE))
@@ -97,12 +105,12 @@ def _import(bundle: Path, folder: Path, notes: int) -> Cost:
     return cost
 
 
-def _concepts(folder: Path) -> int:
-    return sum(file.name not in ("index.md", "log.md") for file in folder.rglob("*.md"))
+def _concepts(folder: Path) -> list[Path]:
+    return [file for file in folder.rglob("*.md") if file.name not in ("index.md", "log.md")]
 
 
 def _require_concepts(folder: Path, expected: int) -> None:
-    if (found := _concepts(folder)) != expected:
+    if (found := len(_concepts(folder))) != expected:
         raise BenchmarkError(f"{folder} holds {found:,} concepts, and should hold {expected:,}.")
 
 
