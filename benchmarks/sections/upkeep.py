@@ -93,9 +93,9 @@ def _write_and_check(bench: Bench, size: int) -> tuple[float, float]:
     checks: list[float] = []
     writes: list[float] = []
 
-    def timed(*arguments: Any) -> list[SimilarFact]:
+    def timed(*arguments: Any, **options: Any) -> list[SimilarFact]:
         found: list[SimilarFact] = []
-        checks.append(call(lambda: found.extend(similar_facts(*arguments))).seconds)
+        checks.append(call(lambda: found.extend(similar_facts(*arguments, **options))).seconds)
         return found
 
     store, home = bench.store(size), bench.fresh_home("upkeep")
