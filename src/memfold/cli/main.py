@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from memfold.cli.allocator import return_freed_memory
+from memfold.cli.allocator import collect_garbage_often, return_freed_memory
 from memfold.cli.arguments import STORE_FLAGS, read_simple
 from memfold.commands import table
 from memfold.errors import MemfoldError, UsageError
@@ -98,6 +98,7 @@ def _serve(name: str, service: "Service", words: Sequence[str]) -> int:
     from memfold.cli.parser import parse
 
     return_freed_memory()
+    collect_garbage_often()
     request = parse(name, service, words)
     with closing(_session_of(request, watch=True)) as session:
         service.function(session, **request)
