@@ -56,7 +56,7 @@ class Child:
 
     def was_killed(self):
         status, _ = self._wait()
-        assert status in (0, -signal.SIGKILL)
+        assert status in (0, -signal.SIGKILL), f"the child ended with status {status}"
         return status != 0
 
     def kill(self):
