@@ -18,6 +18,7 @@ from memfold.conversations import settings
 pytestmark = pytest.mark.browser
 
 PNPM = "From now on use pnpm for installs."
+PNPM_FACT = "Use pnpm for installs."
 QUEUE = "We dropped the message queue because polling was simpler."
 PROMPT = "Zebra question: which port does staging use?"
 SESSION = "0b1f6c1e-0000-4000-8000-000000000001"
@@ -76,11 +77,11 @@ def test_a_conversation_opens_at_the_hit_and_a_passage_or_a_suggestion_becomes_a
     assert talk in Path(shop.recall("polling").hits[0].path).read_text()
 
     press(tab, "Suggested", "link")
-    press(tab, f"Save: {PNPM}")
+    press(tab, f"Save: {PNPM_FACT}")
     expect(tab.get_by_text("Nothing to suggest")).to_be_visible()
-    assert shop.show(shop.recall("pnpm").hits[0].id).body.strip() == PNPM
+    assert shop.show(shop.recall("pnpm").hits[0].id).body.strip() == PNPM_FACT
     press(tab, "Undo")
-    press(tab, f"Dismiss: {PNPM}")
+    press(tab, f"Dismiss: {PNPM_FACT}")
     expect(tab.get_by_text("Nothing to suggest")).to_be_visible()
     assert shop.suggest().suggestions == []
 
