@@ -2,7 +2,7 @@
 
 from contextlib import closing, contextmanager
 
-from memfold.agents.mcp.server import connection_to
+from memfold.agents.mcp.connection import connection_to
 from memfold.agents.mcp.tools import ToolPolicy
 from memfold.store.session import Session
 

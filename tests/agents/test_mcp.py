@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters
 from support import contents, lay_out
 
 import memfold
-from memfold.agents.mcp.server import Connection
+from memfold.agents.mcp.connection import Connection
 from memfold.agents.mcp.tools import Toolbox, ToolPolicy
 from memfold.commands import table
 from memfold.commands.requests import parameters_of

@@ -9,7 +9,7 @@ from source_messages import COMMANDS, FLAG, command_line_in, messages
 from support import lay_out
 
 import memfold
-from memfold.agents.mcp.server import Connection
+from memfold.agents.mcp.connection import Connection
 from memfold.agents.mcp.tools import Toolbox, ToolPolicy
 from memfold.commands import table
 from memfold.commands.requests import parameters_of

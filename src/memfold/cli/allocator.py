@@ -1,10 +1,8 @@
 """Limit the memory use of a long-running process."""
 
-import gc
 import sys
 
 _MMAP_THRESHOLD, _ARENA_MAX = -3, -8
-_DEFAULT_GC_THRESHOLD = 700
 
 
 def return_freed_memory() -> None:
@@ -14,8 +12,3 @@ def return_freed_memory() -> None:
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_ARENA_MAX, 1)
         mallopt(_MMAP_THRESHOLD, 512 * 1024)
-
-
-def collect_garbage_often() -> None:
-    """Undo the high threshold that suits one command. Under it, a server's garbage grows to hundreds of megabytes."""
-    gc.set_threshold(_DEFAULT_GC_THRESHOLD)

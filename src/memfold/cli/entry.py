@@ -28,7 +28,6 @@ def run() -> NoReturn:
     from memfold.cli.main import main
 
     gc.freeze()
-    gc.set_threshold(50_000)  # a search then ends before the first collection
     gc.enable()
     for stream in (sys.stdout, sys.stderr):  # the same bytes on every system, whatever its code page and line ending
         stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]

@@ -1,12 +1,13 @@
 """Run one command. This is the command line's one error boundary."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from memfold.cli.allocator import collect_garbage_often, return_freed_memory
+from memfold.cli.allocator import return_freed_memory
 from memfold.cli.arguments import STORE_FLAGS, read_simple
 from memfold.commands import table
 from memfold.errors import MemfoldError, UsageError
@@ -59,6 +60,7 @@ def _store_with(handle: str) -> str:
 
 
 def _run(name: str, words: Sequence[str]) -> int:
+    gc.set_threshold(50_000)  # a search then ends before the first collection
     command = table.load(name)
     if not (request := read_simple(command, words)):
         from memfold.cli.parser import parse
@@ -98,7 +100,6 @@ def _serve(name: str, service: "Service", words: Sequence[str]) -> int:
     from memfold.cli.parser import parse
 
     return_freed_memory()
-    collect_garbage_often()
     request = parse(name, service, words)
     with closing(_session_of(request, watch=True)) as session:
         service.function(session, **request)

@@ -49,10 +49,11 @@ def mcp(
             raise MemfoldError("no-store", f"--cwd {cwd}: {error.strerror}. Check the path.") from None
     if project_store:
         session.named_path = in_project(project_store)
-    from memfold.agents.mcp.server import serve_stdio
+    from memfold.agents.mcp.connection import connection_to
+    from memfold.agents.mcp.stdio import serve
     from memfold.agents.mcp.tools import ToolPolicy
 
-    serve_stdio(session, ToolPolicy(all_tools=tools == "all", read_only=read_only))
+    serve(connection_to(session, ToolPolicy(all_tools=tools == "all", read_only=read_only)))
 
 
 def hook(

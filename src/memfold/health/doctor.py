@@ -37,7 +37,7 @@ _EXTRAS = {
     "semantic": ("onnxruntime", "tokenizers", "huggingface_hub", "numpy"),
     "pdf": ("pypdf",),
     "sql": ("duckdb",),
-    "web": ("nh3", "starlette", "uvicorn"),
+    "web": ("mcp", "nh3", "starlette", "uvicorn"),
     "opensearch": ("opensearchpy",),
     "anthropic": ("anthropic",),
     "langgraph": ("langgraph",),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from mcp import types
+import mcp_types as types
 
 from memfold.agents.mcp.placeholders import without_placeholders
 from memfold.agents.mcp.wording import REFUSAL_REASONS, ToolRewording

@@ -1,31 +1,24 @@
-"""Run tool calls, and serve them over standard input and output. `memfold.server` serves them over HTTP."""
+"""Run one client's tool calls, whether they come over standard input or over HTTP."""
 
 import json
 import logging
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-import anyio
-from mcp.server import Server, ServerRequestContext
-from mcp.server.stdio import stdio_server
-from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, PaginatedRequestParams, TextContent
+from mcp_types import CallToolResult, Implementation, TextContent
 
 from memfold.agents.mcp.paging import page_of, to_json
 from memfold.agents.mcp.redaction import MARKER_EXPLANATION, has_marker, redact, refuse_markers
 from memfold.agents.mcp.tools import Toolbox, ToolCall, ToolPolicy
-from memfold.agents.mcp.wording import INSTRUCTIONS
 from memfold.commands.requests import parameters_of
 from memfold.errors import MemfoldError
 from memfold.layout.base import Layout
 from memfold.markdown.text import one_line, shorten
 from memfold.storage.settings import real_path
 from memfold.store import discovery
-from memfold.store.audience import answering_a_model, called_by
+from memfold.store.audience import answering_a_model
 from memfold.store.command import Command, Permission
 from memfold.store.session import Call, Caller, Session
-from memfold.version import __version__
-
-Context = ServerRequestContext[Any]
 
 
 class Connection(NamedTuple):
@@ -75,23 +68,9 @@ def _tool_result(content: dict[str, Any], *, is_error: bool = False) -> CallTool
     return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text), is_error=is_error)
 
 
-def server_for(connect: Callable[[Context], Connection]) -> Server[Any]:
-    async def list_tools(context: Context, page: PaginatedRequestParams | None) -> ListToolsResult:
-        return ListToolsResult(tools=connect(context).toolbox.tools)
-
-    async def call_tool(context: Context, call: CallToolRequestParams) -> CallToolResult:
-        with called_by(_client_name(context)):
-            return await anyio.to_thread.run_sync(connect(context).answer, call.name, call.arguments or {})
-
-    return Server(
-        "memfold", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
-    )
-
-
-def _client_name(context: Context) -> str:
-    """Return a name to record as the source of a fact. Over HTTP, an older client gives none with its calls."""
-    client = context.session.client_params
-    return shorten(one_line(client.client_info.name if client else ""), 80) or "MCP client"
+def source_name(client: Implementation | None) -> str:
+    """Return a name to record as the source of a fact. A client need not give its own."""
+    return shorten(one_line(client.name if client else ""), 80) or "MCP client"
 
 
 def connection_to(session: Session, policy: ToolPolicy) -> Connection:
@@ -121,18 +100,6 @@ def _layout_for_tools(session: Session) -> Layout:
     if scopes.nearest and any(store.root == scopes.nearest.root and store.is_trusted for store in members):
         return scopes.nearest.layout
     return (scopes.default or members[0].location).layout
-
-
-def serve_stdio(session: Session, policy: ToolPolicy) -> None:
-    connection = connection_to(session, policy)
-    server = server_for(lambda context: connection)
-    server.middleware.clear()  # remove the SDK's tracing, which slows every call and is never collected
-
-    async def run() -> None:
-        async with stdio_server() as (reader, writer):
-            await server.run(reader, writer, server.create_initialization_options())
-
-    anyio.run(run)
 
 
 def _refuse_files_of_other_stores(call: Call, command: Command[..., object], request: Mapping[str, Any]) -> None:
