@@ -1,7 +1,7 @@
 """Serve MCP over standard input and output: one JSON-RPC message on each line.
 
 `mcp-types`, the SDK's own schemas, checks each request and shapes each result for the client's protocol version. The
-rest of the SDK is left to the `web` extra, because its HTTP and OAuth libraries would add 27 MB to every install.
+rest of the SDK is left to the `web` extra, because its HTTP and OAuth libraries would add 30 MB to every install.
 """
 
 import json
