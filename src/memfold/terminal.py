@@ -35,12 +35,12 @@ def _enable_escapes(stream: TextIO) -> bool:
 class Pen:
     def __init__(self, stream: TextIO) -> None:
         self._is_terminal = stream.isatty()
-        self._coloured = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb" and _enable_escapes(stream)
+        self.coloured = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb" and _enable_escapes(stream)
 
     def __call__(self, text: str, style: str | None = None) -> str:
         """A note's own control characters never reach a terminal, where they would be commands."""
         text = _CONTROL.sub("\ufffd", text) if self._is_terminal else text
-        return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if self._coloured and style and text else text
+        return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if self.coloured and style and text else text
 
 
 class Progress:

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import chain, islice
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Filter, Row, local_day
+from memfold.catalog.terms import STOP_WORDS
 from memfold.commands.hits import Hit, hits_of, owner_of
 from memfold.conversations.access import may_add_unasked, warn_if_unsearched
 from memfold.errors import needing_extra
@@ -315,14 +316,7 @@ def _warn_of_age(catalog: Searchable, rows: list[Row], which: Filter, now: datet
 
 @recall.renderer
 def _render(result: Recalled, request: Arguments, pen: Pen) -> Output:
-    from memfold.catalog.terms import STOP_WORDS
-
-    words = [re.escape(word) for word in re.findall(r"\w+", request["query"].lower()) if word not in STOP_WORDS]
-    asked = re.compile(f"((?<![a-z0-9])(?:{'|'.join(sorted(words, reverse=True)) or '(?!)'})[a-z]*)", re.IGNORECASE)
-
-    def highlighted(snippet: str) -> str:
-        return "".join(pen(piece, "yellow" if at % 2 else None) for at, piece in enumerate(asked.split(snippet)))
-
+    highlighted = _highlighter(request["query"], pen) if pen.coloured else pen
     labels = scope_labels([hit.scope for hit in result.hits])
     for hit in result.hits:
         facts = [
@@ -360,6 +354,12 @@ def _render(result: Recalled, request: Arguments, pen: Pen) -> Output:
         yield pen(
             f"more with --offset {request.get('offset', 0) + max(len(result.hits), len(result.conversations))}", "dim"
         )
+
+
+def _highlighter(query: str, pen: Pen) -> Callable[[str], str]:
+    words = [re.escape(word) for word in re.findall(r"\w+", query.lower()) if word not in STOP_WORDS]
+    asked = re.compile(f"((?<![a-z0-9])(?:{'|'.join(sorted(words, reverse=True)) or '(?!)'})[a-z]*)", re.IGNORECASE)
+    return lambda text: "".join(pen(piece, "yellow" if at % 2 else None) for at, piece in enumerate(asked.split(text)))
 
 
 def _numbered_lines(hit: Hit, prefix: str) -> Iterator[tuple[str, str]]:

@@ -35,6 +35,36 @@ _TITLE = 0.8
 _WHEN = 1.2
 
 
+class Similarity(NamedTuple):
+    """The cosines between a query and a note: one for the note, its best chunk's, and each chunk's with its line."""
+
+    note: float
+    best: float
+    lines: Sequence[int]
+    chunks: Sequence[float]
+
+    @property
+    def nearest_line(self) -> int:
+        """The line on which the best chunk starts, counted from 0, or -1 for the title and description."""
+        return self.lines[self.chunks.index(self.best)]
+
+
+class Scored(NamedTuple):
+    """A search hit, with the parts of its score by name."""
+
+    row: Row
+    terms: Terms
+    parts: dict[str, float]
+    mentions: Sequence[Mention] = ()
+    # The share of the query's weight that one passage of the note has.
+    coverage: float = 0
+    similarity: Similarity | None = None
+
+    @property
+    def score(self) -> float:
+        return sum(self.parts.values())
+
+
 class Scorer:
     """Scores a note's terms against one query."""
 
@@ -45,7 +75,7 @@ class Scorer:
         self._words = {term for term in query.weights if "_" not in term}
         self._length_penalties = _UNSPACED_LENGTH_PENALTIES if query.is_unspaced else (_LENGTH_PENALTY, 0)
 
-    def score(self, row: Row, terms: Terms) -> "Scored":
+    def score(self, row: Row, terms: Terms) -> Scored:
         """Return a note with the parts of its score that depend only on its terms. Parts that are 0 are left out."""
         query, body = self._query, terms.body
         mentions, counts = mentions_of(body, query.weights)
@@ -127,33 +157,3 @@ class Scorer:
             fields = (terms.names, terms.names + terms.summary + terms.body)
             return sum(all(f" {term} " in field for term in query.identifier) for field in fields)
         return int(query.all_terms_known and bool(self._words) and self._longest_name_in_query(terms) == self._words)
-
-
-class Scored(NamedTuple):
-    """A search hit, with the parts of its score by name."""
-
-    row: Row
-    terms: Terms
-    parts: dict[str, float]
-    mentions: Sequence[Mention] = ()
-    # The share of the query's weight that one passage of the note has.
-    coverage: float = 0
-    similarity: "Similarity | None" = None
-
-    @property
-    def score(self) -> float:
-        return sum(self.parts.values())
-
-
-class Similarity(NamedTuple):
-    """The cosines between a query and a note: one for the note, its best chunk's, and each chunk's with its line."""
-
-    note: float
-    best: float
-    lines: Sequence[int]
-    chunks: Sequence[float]
-
-    @property
-    def nearest_line(self) -> int:
-        """The line on which the best chunk starts, counted from 0, or -1 for the title and description."""
-        return self.lines[self.chunks.index(self.best)]
