@@ -21,6 +21,8 @@ WIKILINK = re.compile(
     r"\[(?<!\\\[)\[[ \t]*+([^\[\]|#\n]*?)(?:(?<![ \t])[ \t]++)?(?:#[^\[\]|\n]*?)?(?:\\?\|[^\n]{0,500}?)?\]\]"
 )
 _DESTINATION = re.compile(r"\][(:]\s*(?:<([^<>#\n]*)|((?:[^\s()#\\]++|\\.|\([^\s()#]*+\))*+))")
+# A destination that the parser would take as it is written.
+_PLAIN_DESTINATION = re.compile(r"\]\(([^\s()<>&\\\0]*+)\)")
 _HEADER_LINK = re.compile(r"\]\((?:<([^<>#\n]+)|([^\s()#]+))")
 _PATH_FIELD = re.compile(
     r"(?:r(?<![\w-]r)esource|s(?<![\w-]s)upersede(?:s|d_by)):"  # a first letter lets the search skip ahead
@@ -68,6 +70,12 @@ def possible_targets(text: str) -> Iterator[str]:
     yield from (unquote(found[1]) for found in _HTML_ATTRIBUTE.finditer(text) if not _SCHEME.match(found[1]))
     if "resource:" in text or "supersede" in text:
         yield from (unquote(found[1]) for found in _PATH_FIELD.finditer(text))
+
+
+def plain_markdown_links(text: str, start: int) -> list[Link] | None:
+    """Return the Markdown links from `start` on, and those in code too. Return None if any needs the parser."""
+    links = [_link(found[1], "markdown", found.span(1)) for found in _PLAIN_DESTINATION.finditer(text, start)]
+    return links if len(links) == text.count("](", start) and text.find("]:", start) < 0 else None
 
 
 def markdown_link(text: str, link: InlineLink) -> Link:

@@ -1,7 +1,7 @@
 """A parsed note: its fields, tags and links, and the outline of its body."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,7 +11,16 @@ import pyromark
 from memfold.errors import MemfoldError
 from memfold.markdown import outlines
 from memfold.markdown.header import Header, OverLimitError
-from memfold.markdown.links import WIKILINK, InlineLink, Link, header_links, html_links, markdown_link, pattern_links
+from memfold.markdown.links import (
+    WIKILINK,
+    InlineLink,
+    Link,
+    header_links,
+    html_links,
+    markdown_link,
+    pattern_links,
+    plain_markdown_links,
+)
 from memfold.markdown.names import fold_case, note_id, stem_of
 from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import (
@@ -72,6 +81,21 @@ class Note:
         if self.syntax.links:
             links = _without_overlaps([*pattern_links(self.text, self.syntax.links), *links])
         return links
+
+    @property
+    def possible_links(self) -> list[Link]:
+        """A link with the style and target of each of `links`, and perhaps more. Most notes need no parsing for it."""
+        text, header = self.text, self.header
+        if (
+            self.syntax.outlines
+            or self.syntax.links
+            or (links := plain_markdown_links(text, header.body_start)) is None
+        ):
+            return self.links
+        links += header_links(text, (header.start, header.start + len(header.source)))
+        links += (Link(found[1], "wiki", *found.span(1)) for found in WIKILINK.finditer(text, header.start))
+        links += html_links(text, header.body_start)
+        return [link for link in links if link.target]
 
     def relation_of(self, link: Link) -> str | None:
         """Return how this note says that it is related to a link's target, in a syntax that has relations."""
@@ -137,7 +161,8 @@ class Heading(NamedTuple):
 
 
 class _Parsed(NamedTuple):
-    headings: list[Heading]
+    # The parser's tag and range for each heading. Few callers need their text.
+    headings: list[tuple[Any, Any]]
     code: list[Span]
     links: list[InlineLink]
 
@@ -185,7 +210,8 @@ class Outline:
 
     @cached_property
     def headings(self) -> list[Heading]:
-        return [heading for heading in self._parsed.headings if not covers(self.comments, heading.start)]
+        headings = [self._heading(tag, where) for tag, where in self._parsed.headings]
+        return [heading for heading in headings if not covers(self.comments, heading.start)]
 
     @cached_property
     def section_headings(self) -> list[Heading]:
@@ -246,7 +272,7 @@ class Outline:
                 if "CodeBlock" in tag:
                     parsed.code.append(self._span(where))
                 elif "Heading" in tag:
-                    parsed.headings.append(self._heading(tag, where))
+                    parsed.headings.append((tag, where))
                 elif link := tag.get("Link") or tag.get("Image"):
                     open_links.append(link)
                     label_end = where["start"]
@@ -302,7 +328,8 @@ class Outline:
 
     @cached_property
     def _block_starts(self) -> list[int]:
-        return sorted([*(start for start, _ in self.blocks()), *(heading.start for heading in self._parsed.headings)])
+        headings = [self._span(where) for _, where in self._parsed.headings]
+        return sorted(start for start, _ in (*self.blocks(), *headings))
 
     def is_code_or_comment(self, offset: int) -> bool:
         """Whether `offset` is in code or in a comment, where markup has no effect."""
@@ -335,7 +362,7 @@ def _code_ranges(markdown: str) -> Iterator[Any]:
 
 def covers(spans: list[Span], offset: int) -> bool:
     """Whether `offset` is in one of the spans, which must be sorted and must not overlap."""
-    index = bisect_right(spans, offset, key=lambda span: span[0])
+    index = bisect_left(spans, (offset + 1, 0))
     return index > 0 and offset < spans[index - 1][1]
 
 
@@ -374,14 +401,17 @@ def editable_text(path: str, data: bytes) -> str:
 
 def find_links(header: Header, outline: Outline) -> list[Link]:
     """Return a note's links in order, apart from those in code and HTML comments."""
-    text = outline.text
-    links = [
-        *header_links(text, (header.start, header.start + len(header.source))),
-        *(markdown_link(text, link) for link in outline.links),
-    ]
+    links = [*header_links(outline.text, (header.start, header.start + len(header.source))), *standard_links(outline)]
     links += [Link(found[1], "wiki", *found.span(1)) for found in find_wikilinks(outline, header.start)]
-    links += [link for link in html_links(text, outline.start) if not outline.is_code_or_comment(link.start)]
     return sorted((link for link in links if link.target), key=lambda link: link.start)
+
+
+def standard_links(outline: Outline) -> list[Link]:
+    """Return a body's Markdown links and then its HTML links, apart from those in code."""
+    text = outline.text
+    links = [markdown_link(text, link) for link in outline.links]
+    links += [link for link in html_links(text, outline.start) if not outline.is_code_or_comment(link.start)]
+    return [link for link in links if link.target]
 
 
 def _page_links(note: Note) -> Iterator[Link]:
@@ -407,8 +437,7 @@ def find_wikilinks(outline: Outline, start: int) -> list[re.Match[str]]:
     """Return a match for each `[[…]]` from `start` on, outside code and HTML comments. Group 1 is the target."""
     html_comments = [span for span in outline.comments if outline.text[span[0]] == "<"]
     html_code = [found.span() for found in _HTML_CODE.finditer(outline.text, outline.start)]
-    return [
-        found
-        for found in WIKILINK.finditer(outline.text, start)
-        if not any(covers(spans, found.start()) for spans in (outline.code, html_comments, html_code))
-    ]
+    links = list(WIKILINK.finditer(outline.text, start))
+    for spans in filter(None, (outline.code, html_comments, html_code)) if links else ():
+        links = [found for found in links if not covers(spans, found.start())]
+    return links

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 
 from memfold.catalog.links import Resolver
 from memfold.disclosure.public import restore_wikilink
-from memfold.markdown.header import Header
 from memfold.markdown.links import InlineLink, Link, encode_target, escape_label, link_in, path_from, relative_path
 from memfold.markdown.names import folder_of, is_markdown, stem_of
-from memfold.markdown.note import Outline, covers, find_links, find_wikilinks
+from memfold.markdown.note import Outline, covers, find_wikilinks, standard_links
 from memfold.markdown.outlines import PAGE_LINK
 from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import line_start, next_line_start
@@ -199,8 +198,8 @@ class BundleLinker:
 
     def _standard_links(self, source: str, outline: Outline) -> Iterator[Splice]:
         inline_links = sorted(outline.links, key=lambda inline: inline.label_end)
-        for link in find_links(Header(""), outline):
-            if link.style == "wiki" or link.is_url or (target := self._target(source, link)) == link.target:
+        for link in standard_links(outline):
+            if link.is_url or (target := self._target(source, link)) == link.target:
                 continue
             at = bisect_right(inline_links, link.start, key=lambda inline: inline.label_end)
             inline = inline_links[at - 1] if at and link.end <= inline_links[at - 1].end else None
