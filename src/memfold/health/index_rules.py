@@ -72,7 +72,8 @@ def misspelled_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     lines = LineCounter(index.text)
     for link in (link for link in index.links if link.style in ("markdown", "bracketed") and is_markdown(link.target)):
         path = path_from(index.path, link.target)
-        if not os.path.lexists(survey.view.root / path) and len(real := survey.view.namesakes(path)) == 1:
+        is_there = path in survey.sweep.stamps or os.path.lexists(survey.view.root / path)
+        if not is_there and len(real := survey.view.namesakes(path)) == 1:
             repair = (link, relative_path(index.path, real[0])) if can_rewrite(index) else None
             yield Finding(
                 index.path, lines.at(link.start), f"this line lists {path}, but the file is {real[0]}", repair

@@ -121,8 +121,7 @@ def unknown_type(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 
 def _links_in_state(survey: StoreSurvey, note: Note, state: str) -> Iterator[tuple[Link, int, tuple[str, ...]]]:
     lines = LineCounter(note.text)
-    for link in () if _is_template(survey, note) else note.links:
-        found = survey.resolver.resolve(note.path, link)
+    for link, found in () if _is_template(survey, note) else survey.unresolved_links(note):
         # In `[[kiln]](a remark)`, Markdown sees a second link that nobody meant.
         if found.state == state and not note.text.endswith("]](", 0, link.start):
             if state == "missing" and survey.leads_to_other_scope(link):

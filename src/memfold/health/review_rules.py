@@ -221,10 +221,10 @@ def wanted_note_rules() -> list[Rule]:
         # A link in the header, such as a status or a place, is a value to group by, and needs no note.
         # Nor does a link in the record of an event, which nobody goes back to complete.
         is_event = survey.view.planner.is_event(note.path, note.field("type"))
-        links = () if is_event or survey.reading.is_minor(note.path) else note.links
-        for link in (link for link in links if link.start >= note.header.body_start):
+        links = () if is_event or survey.reading.is_minor(note.path) else survey.unresolved_links(note)
+        for link, found in links:
             is_note = (link.style == "wiki" and "." not in link.target[-6:]) or link.target.lower().endswith(".md")
-            if is_note and survey.resolver.resolve(note.path, link).state == "missing":
+            if is_note and found.state == "missing" and link.start >= note.header.body_start:
                 _, sources = linking.setdefault(name_key(stem_of(link.target)), (stem_of(link.target), {}))
                 sources.setdefault(note.path, link.start)
         return ()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
-from memfold.catalog.links import Resolver
+from memfold.catalog.links import Resolution, Resolver
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
@@ -35,12 +35,25 @@ class StoreSurvey(Survey):
     # Whether a link that leads to no note here leads to one in another scope.
     leads_to_other_scope: Callable[[Link], bool] = field(default=lambda link: False, kw_only=True)
     _cache: dict[object, Any] = field(default_factory=dict, init=False)
+    _last_unresolved: tuple[Note, list[tuple[Link, Resolution]]] | None = field(default=None, init=False)
 
     def cached(self, make: Callable[["StoreSurvey"], Made]) -> Made:
         """Return `make(self)`, which is called only once, however many rules need it."""
         if make not in self._cache:
             self._cache[make] = make(self)
         return cast("Made", self._cache[make])
+
+    def unresolved_links(self, note: Note) -> list[tuple[Link, Resolution]]:
+        """Return a note's missing and ambiguous links, in order. Several rules ask for those of one note in turn."""
+
+        def unresolved(links: list[Link]) -> Iterator[tuple[Link, Resolution]]:
+            resolved = ((link, self.resolver.resolve(note.path, link)) for link in links)
+            return ((link, found) for link, found in resolved if found.state in ("missing", "ambiguous"))
+
+        if not self._last_unresolved or self._last_unresolved[0] is not note:
+            # Parsing tells links from examples in code, which matters only if one leads nowhere.
+            self._last_unresolved = note, list(unresolved(note.links)) if any(unresolved(note.possible_links)) else []
+        return self._last_unresolved[1]
 
 
 def survey_of(view: StoreView) -> StoreSurvey:
