@@ -12,6 +12,8 @@ Role = Literal["plain", "start", "end", "unclear"]
 
 _WORD = r"(?:private|confidential|do(?:[\W_]+not|n['’]?t)[\W_]+publish)"
 _HAS_WORD = re.compile(_WORD, re.IGNORECASE)
+# Each form of `_WORD` has one of these, which are far quicker to look for.
+_WORD_CUES = ("private", "confidential", "publish")
 # Comments in HTML (also with mistyped dashes), in Obsidian, in MDX, and in the form of an unused link definition.
 _COMMENTS = tuple(
     re.compile(pattern, re.DOTALL | re.MULTILINE)
@@ -24,7 +26,7 @@ _COMMENTS = tuple(
 )
 # `<private key>` and `<private-ip>` are placeholders, not tags.
 _TAG = re.compile(r"\\?<\s*+(?P<end>/)?\s*+private(?:\s++[\w-]+\s*=[^<>]*?|\s*+)(?P<empty>/)?\\?>", re.IGNORECASE)
-_LABEL = re.compile(r"(?<!\S)#(?:private|confidential)(?![\w-])|\[!(?:private|confidential)\]", re.IGNORECASE)
+_LABEL = re.compile(r"#(?<!\S#)(?:private|confidential)(?![\w-])|\[!(?:private|confidential)\]", re.IGNORECASE)
 _LINE_OF_TAGS = re.compile(r"^(?: {0,3}#[\w/-]++)++[ \t]*$", re.MULTILINE)
 _YAML_COMMENT = re.compile(
     rf"(?<!\S)#[ \t]*+({_WORD}(?:[ \t]*+[:(,;–—].*| - .*)?)[ \t]*$", re.IGNORECASE | re.MULTILINE
@@ -48,7 +50,9 @@ class Mark(NamedTuple):
 
 def marks_in(text: str) -> list[Mark]:
     """Return the comments and tags that are private marks, in order, including those in code."""
-    return sorted([*_comments(text), *_tags(text)]) if _HAS_WORD.search(text) else []
+    folded = text.replace("İ", "i").replace("ı", "i").casefold()  # the patterns take those two letters for `i`
+    has_word = any(cue in folded for cue in _WORD_CUES) and _HAS_WORD.search(text)
+    return sorted([*_comments(text), *_tags(text)]) if has_word else []
 
 
 def labels_in(text: str) -> list[Mark]:

@@ -14,6 +14,7 @@ from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.header import render_header, top_level_blocks
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note, Outline, Span, plain_text
+from memfold.markdown.syntax import MARKDOWN
 from memfold.markdown.text import BOM, line_at, line_start
 from memfold.secrets import redacted
 
@@ -49,7 +50,8 @@ class PublicView:
             raise UnclearPrivacyError(
                 f"{note.path} is not UTF-8 text, so its private marks cannot be read. Save it as UTF-8."
             )
-        self._note = note = Note(note.path, re.sub(r"\r\n?", "\n", note.text.removeprefix(BOM)).encode())
+        data = re.sub(r"\r\n?", "\n", note.text.removeprefix(BOM)).encode()
+        self._note = note = note if (data, MARKDOWN) == (note.data, note.syntax) else Note(note.path, data)
         if blocks := conflict_blocks(note.text):  # one side may have removed the text or made it private
             place = f"{note.path}:{line_at(note.text, blocks[0][0])}"
             raise UnclearPrivacyError(f"{place} has an unfinished git merge. Resolve the conflict.")
@@ -111,7 +113,7 @@ class PublicView:
     def _require_closed_comments(self) -> None:
         """Refuse an unclosed comment: viewers hide the rest of the note, and its intended end is unknown."""
         outline = Outline(self._note.body, greedy_comments=True)
-        for found in _COMMENT_OPENING.finditer(outline.text):
+        for found in _COMMENT_OPENING.finditer(outline.text) if "<!--" in outline.text or "%%" in outline.text else ():
             is_private_to_the_end = self._private and self._private[-1][0] <= found.start()
             is_private_to_the_end = is_private_to_the_end and self._private[-1][1] >= len(outline.text.rstrip())
             if not outline.is_code_or_comment(found.end() - 1) and not is_private_to_the_end:
@@ -180,9 +182,8 @@ def _comments(text: str) -> Iterator[Span]:
     outline = Outline(text, greedy_comments=True)
     for start, end in outline.comments:
         yield start, end + (text[start - 1 : start] in ("", "\n") and text[end : end + 1] == "\n")
-    yield from (
-        found.span() for found in _DEFINITION_AS_COMMENT.finditer(text) if not outline.is_code_or_comment(found.start())
-    )
+    definitions = _DEFINITION_AS_COMMENT.finditer(text) if "]:" in text else ()
+    yield from (found.span() for found in definitions if not outline.is_code_or_comment(found.start()))
 
 
 def _private_capsule_sections(note: Note) -> Iterator[Span]:

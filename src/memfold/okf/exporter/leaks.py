@@ -18,9 +18,11 @@ from memfold.search.common_words import specificity
 from memfold.secrets import secrets_in
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
+_WORD = re.compile(rf"[^\W_{_CJK}]+|[{_CJK}]")
 _PRIVATE_SOURCE = r"(?:linear|github):comment:|\.opensymphony[/\\]+memory[/\\]+(?:issues|source|snapshot)"
 _LOCAL_PATH = r"(?<![\w.~-])(?:/(?:home|Users|mnt/[a-z]/Users)/[\w.-]+|/root/|[A-Za-z]:[/\\]+Users[/\\])|\bfile:/"
+# Each match of those two has one of these, which are far quicker to look for. Add to them when you add to a pattern.
+_CUES = (":comment:", ".opensymphony", "/home/", "/root/", "/users", "\\users", "file:/")
 # One or two short words can match by coincidence. A longer name, or one with a digit or an inner capital, cannot.
 _ORDINARY = re.compile(r"[^\W\d_]{1,10}(?:\s+[^\W\d_]{1,10})?")
 _PROSE_BEFORE, _PROSE_AFTER = re.compile(r"[\w#] \Z"), re.compile(r",? \w")
@@ -83,13 +85,15 @@ class LeakScanner:
     ) -> None:
         self._denied = denied or DenyList(())
         self._allowed = {_casefold(_split_words(text)) for text in allowed}
-        # Indexed by their first two words, so that one pass over a text finds any number of names.
-        self._phrases = defaultdict[Words, dict[Words, tuple[str, str]]](dict)
+        # Indexed by their first two words and their length, so that one pass over a text finds any number of names.
+        self._phrases = defaultdict[Words, dict[int, dict[Words, tuple[str, str]]]](dict)
         self._ordinary: dict[str, str] = {}
         self._ordinary_in_any_case: dict[str, tuple[str, str]] = {}
         for name, what in names:
             self._add(name, what)
-        folders = [re.escape(str(folder)) + r"(?![\w-])" for folder in local_folders if folder.parts[2:]]
+        paths = [str(folder) for folder in local_folders if folder.parts[2:]]
+        folders = [re.escape(path) + r"(?![\w-])" for path in paths]
+        self._cues = (*_CUES, *map(str.casefold, paths))
         self._patterns = {
             "a reference to private source material": re.compile(_PRIVATE_SOURCE, re.IGNORECASE),
             "a local path": re.compile("|".join([*folders, _LOCAL_PATH])),
@@ -101,7 +105,7 @@ class LeakScanner:
         if folded in self._allowed or all(word.isdigit() or word in STOP_WORDS or len(name) < 2 for word in folded):
             return
         if words[1:] or not _ORDINARY.fullmatch(words[0]) or words[0][1:] != words[0][1:].lower():
-            self._phrases[folded[:2]][folded] = name, what
+            self._phrases[folded[:2]].setdefault(len(folded), {})[folded] = name, what
         else:
             self._ordinary[words[0]] = what
             self._ordinary_in_any_case[folded[0]] = words[0], what
@@ -118,7 +122,8 @@ class LeakScanner:
         for label in _WHOLE_LABEL.finditer(decoded) if self._ordinary else ():
             if known := self._ordinary_in_any_case.get((label[1] or label[2]).casefold()):
                 yield Leak(lines.at(label.start()), *known)
-        for what, pattern in self._patterns.items():
+        has_cue = any(map(decoded.casefold().__contains__, self._cues))
+        for what, pattern in self._patterns.items() if has_cue else ():
             for found in pattern.finditer(decoded):
                 if _casefold(_split_words(found[0])) not in self._allowed:
                     yield Leak(line_at(decoded, found.start()), found[0], what)
@@ -138,12 +143,11 @@ class LeakScanner:
 
     def _find_phrases(self, words: Words) -> Iterator[tuple[int, int, str, str]]:
         """Yield each name's position, number of words, spelling and description."""
-        prefixes = self._phrases.keys() & {*zip(words), *pairwise(words)}
-        lengths = {prefix: {len(phrase) for phrase in self._phrases[prefix]} for prefix in prefixes}
-        for at in range(len(words)) if prefixes else ():
-            for prefix in {words[at : at + 1], words[at : at + 2]} & prefixes:
-                phrases = {words[at : at + length] for length in lengths[prefix]} & self._phrases[prefix].keys()
-                yield from ((at, len(phrase), *self._phrases[prefix][phrase]) for phrase in phrases)
+        for prefixes in (zip(words), pairwise(words)):
+            for at, by_length in enumerate(map(self._phrases.get, prefixes)):
+                for length, phrases in by_length.items() if by_length else ():
+                    if known := phrases.get(words[at : at + length]):
+                        yield at, length, *known
 
     def is_clean(self, text: str) -> bool:
         return all(leak.is_doubtful for leak in self.find_leaks(text))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -86,7 +87,9 @@ class Privacy:
                 continue
             self.public.add(path)
             public = PublicView(note)
-            shown, self._private_headings[path] = public.shown, public.private_headings
+            shown = public.shown
+            if headings := public.private_headings:
+                self._private_headings[path] = headings
             self._omissions.unbounded.extend(public.unbounded_marks)
             self._omissions.with_secrets.extend([path] * public.had_secret)
             if public.has_private_name:
@@ -115,6 +118,8 @@ class Privacy:
         private_names += [(name_of(path), "a private file") for path in sorted(attachments - self.public)]
         allowed += [name for path in self.public - privately_named for name in (*path.split("/"), stem_of(path))]
         self.scanner = LeakScanner(private_names, allowed, [view.root, Path.home()], self._denied)
+        # Most keys and many values recur from one header to the next.
+        self._is_clean = lru_cache(maxsize=4096)(self.scanner.is_clean)
         self._link_replacements = {
             path: escape_label(name) for path, name in node_names.items() if self.scanner.is_clean(name)
         }
@@ -171,6 +176,8 @@ class Privacy:
 
     def without_links_to_private_headings(self, note: Note) -> Note:
         """Remove links to private headings, as in a table of contents. Such a link contains the heading's text."""
+        if not self._private_headings:
+            return note
 
         def replaced(found: re.Match[str]) -> str:
             is_wiki = found["heading"] is not None
@@ -212,14 +219,14 @@ class Privacy:
     def without_private_values(self, tree: Any) -> Any:
         """Return a header, or part of one, without the values that name something private. None if nothing is left."""
         if isinstance(tree, str):
-            return tree if tree.strip() != PRIVATE_PLACEHOLDER and self.scanner.is_clean(tree) else None
+            return tree if tree.strip() != PRIVATE_PLACEHOLDER and self._is_clean(tree) else None
         if isinstance(tree, list):
             kept = [item for item in map(self.without_private_values, tree) if item is not None]
             return kept if kept or not tree else None
         if not isinstance(tree, dict):
             return tree
         # A converted note's original path may name a private folder.
-        keys = (key for key in tree if key.removeprefix("original_") != ORIGIN_KEY and self.scanner.is_clean(key))
+        keys = (key for key in tree if key.removeprefix("original_") != ORIGIN_KEY and self._is_clean(key))
         pairs = {key: item for key in keys if (item := self.without_private_values(tree[key])) is not None}
         return pairs if pairs or not tree else None
 
