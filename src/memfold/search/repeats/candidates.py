@@ -1,5 +1,6 @@
 """Pick the pairs of sentences that are worth comparing, in time that grows linearly with their number."""
 
+from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -24,7 +25,8 @@ def pairs_sharing_terms(terms: Sequence[Collection[str]], notes: Sequence[int]) 
 
     `terms` has each sentence's distinct terms, and `notes` its note. A note's sentences are next to each other.
     """
-    holders: defaultdict[str, list[int]] = defaultdict(list)
+    # Arrays are compact, so far more of them stay in the processor's cache than lists would.
+    holders: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
     for position, own in enumerate(terms):
         for term in own:
             holders[term].append(position)

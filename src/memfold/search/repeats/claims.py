@@ -98,6 +98,9 @@ _FORMS_OF_BE = frozenset(("am", "is", "are", "was", "were", "be", "been", ":", "
 # These may come between any two words without changing who does what.
 _INCIDENTAL = frozenset(("a", "an", "the", "s", "always", "usually", "often", "also", "still", "just", "的", "了"))
 
+# Parsing asks for a word's stem several times.
+_stem = lru_cache(maxsize=4096)(stem)
+
 
 class Word(NamedTuple):
     """A content word of a claim."""
@@ -173,7 +176,7 @@ class _Lexicon:
 
     def sense(self, word: str) -> str:
         """Return a folded word's stem or, if it has synonyms, the stem that stands for all of them."""
-        return self.synonyms.get(root := stem(word), root)
+        return self.synonyms.get(root := _stem(word), root)
 
 
 lexicon = cache(_Lexicon)
@@ -209,7 +212,7 @@ def parse_claim(text: str) -> Claim:
         parser.subject or frozenset(),
         tuple(parser.sequence),
         tuple(parser.wording),
-        tuple(stem(token.strip("`")) for token in parser.wording),
+        tuple(_stem(token.strip("`")) for token in parser.wording),
         tuple(parser.denials),
         frozenset(parser.conditions),
         frozenset(sense for word in parser.words.values() for sense in parts_of(word)),
@@ -269,7 +272,7 @@ class _ClaimParser:
             self._end_denial()
             self._is_negated, self._denial_start = True, len(self._clause)
             self.mentions_change |= folded in lists.change_words
-        elif is_word and stem(folded) in lists.change_words and (self.mentions_change or not folded.isascii()):
+        elif is_word and _stem(folded) in lists.change_words and (self.mentions_change or not folded.isascii()):
             self.mentions_change = True
         elif kind in ("number", "code") or (is_word and folded not in lists.filler):
             token = self._add(_make_word(kind, written, folded, starts_sentence))
@@ -301,14 +304,14 @@ class _ClaimParser:
         is_inflected = folded.endswith(("s", "ed")) and folded not in lists.filler and not folded.endswith("ss")
         may_end_subject = self.subject is None and bool(self.words) and (is_inflected or folded in BASE_FORMS)
         may_be_noun = self.subject is None and bool(self.words) and folded.isascii()
-        is_relation = not (may_be_noun or lists.relations.isdisjoint((folded, stem(folded))))
+        is_relation = not (may_be_noun or lists.relations.isdisjoint((folded, _stem(folded))))
         return may_end_subject or is_relation or folded in lists.verbs
 
     def _add(self, word: Word) -> str:
         """Add a content word to the current clause, and return its sense."""
         last = self._clause[-1] if self._clause else None
         weight = _HALF_WEIGHT if last and word.value_kind == last.value_kind == NAME else word.weight
-        is_label = word.value_kind == NUMBER and (self._previous == "#" or stem(self._previous) in lexicon().labels)
+        is_label = word.value_kind == NUMBER and (self._previous == "#" or _stem(self._previous) in lexicon().labels)
         value_kind = NAME if is_label and self._previous != self._verb else word.value_kind
         word = Word(word.sense, word.written, weight, value_kind, self._verb, self._role)
         self._clause.append(word)
@@ -361,7 +364,7 @@ def _make_word(kind: str, written: str, folded: str, starts_sentence: bool) -> W
         sense = lists.sense(fold(bare)) if bare.isalpha() else bare
         return Word(sense, written, 1, lists.alternatives.get(sense, NAME))
     sense = lists.sense(folded)
-    weight = WEAK_WEIGHT if stem(folded) in lists.weak_words else _HALF_WEIGHT if len(sense) == 1 else 1
+    weight = WEAK_WEIGHT if _stem(folded) in lists.weak_words else _HALF_WEIGHT if len(sense) == 1 else 1
     is_name = not folded.isalpha() or (written != written.lower() and not (starts_sentence and written.istitle()))
     return Word(sense, written, weight, lists.alternatives.get(sense, NAME if is_name else ""))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Set
-from functools import cached_property
+from functools import cache, cached_property
 from math import log
 from statistics import fmean
 from typing import NamedTuple
@@ -180,16 +180,16 @@ class Match(NamedTuple):
         return are_alike or not (newer.is_document or older.is_document)
 
 
-class Matcher(NamedTuple):
+class Matcher:
     """Compares sentences of one store, in which `count` gives the number of sentences with a term, out of `total`."""
 
-    count: Callable[[str], int]
-    total: int
-    min_score: float
+    def __init__(self, count: Callable[[str], int], total: int, min_score: float) -> None:
+        self.min_score = min_score
+        self._rarity = cache(lambda term: _rarity_of(count(term), total))
 
     def match(self, newer: Statement, older: Statement, cosine: float | None = None) -> Match | None:
         ours, theirs = newer.terms, older.terms
-        if not self._are_worth_parsing(ours, theirs, cosine):
+        if not self.are_worth_parsing(ours, theirs, cosine):
             return None
         shared = ours & theirs
         rarity = fmean(map(self._rarity, shared)) if shared else 1
@@ -207,7 +207,7 @@ class Matcher(NamedTuple):
         )
         return Match(*verdict, newer, older) if is_real else None
 
-    def _are_worth_parsing(self, ours: Set[str], theirs: Set[str], cosine: float | None) -> bool:
+    def are_worth_parsing(self, ours: Set[str], theirs: Set[str], cosine: float | None) -> bool:
         """Most pairs can be dismissed by their terms, which is far quicker than parsing them."""
         if max(len(ours), len(theirs)) <= _FEW_TERMS or (cosine or 0) >= _MIN_COSINE:
             return True
@@ -234,10 +234,11 @@ class Matcher(NamedTuple):
         in_context = ours & (theirs | terms_in(second.titled.title)) | theirs & terms_in(first.titled.title)
         return max(beyond_title) > 1 and (len(documents) == 1 or sum(map(self._rarity, in_context)) >= _MIN_RARITY)
 
-    def _rarity(self, term: str) -> float:
-        """Return 1 for a rare term, falling to 0 for one that every sentence has."""
-        share = max(self.count(term), 1) / max(self.total, MIN_SENTENCES)
-        return min(max(log(share) / log(_RARE_SHARE), 0), 1)
+
+def _rarity_of(count: int, total: int) -> float:
+    """Return 1 for a term that few of `total` sentences have, falling to 0 for one that every sentence has."""
+    share = max(count, 1) / max(total, MIN_SENTENCES)
+    return min(max(log(share) / log(_RARE_SHARE), 0), 1)
 
 
 def terms_in(text: str) -> frozenset[str]:

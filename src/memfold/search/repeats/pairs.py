@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain
+from sys import intern
 from typing import TYPE_CHECKING
 
 from memfold.catalog.catalog import Searchable
@@ -90,13 +91,13 @@ def _opening(page: Page) -> Statement:
 def _matches(catalog: Searchable, pages: Sequence[Page], vectors: "SentenceVectors | None") -> Iterator[Match]:
     statements = [statement for page in pages for statement in page.statements]
     notes = [number for number, page in enumerate(pages) for _ in page.sentences]
-    counts: Counter[str] = Counter()
-    terms = []
+    own_terms, terms = [], []
     for page in pages:
         subject = terms_in(page.title) if page.is_document else frozenset()
         for sentence in page.sentences:
-            counts.update(own := terms_in(sentence.text))
-            terms.append(tuple(own | subject if sentence.is_item or len(own) < _FEW_TERMS else own))
+            # Without `intern`, each sentence would hold its own copy of each term.
+            own_terms.append(own := tuple(map(intern, terms_in(sentence.text))))
+            terms.append(tuple(subject.union(own)) if subject and (sentence.is_item or len(own) < _FEW_TERMS) else own)
     pairs = _newer_first(pair for _, *pair in sorted(pairs_sharing_terms(terms, notes), reverse=True))
     texts = [statement.text_to_embed for statement in statements] if vectors else []
     if vectors:
@@ -107,12 +108,13 @@ def _matches(catalog: Searchable, pages: Sequence[Page], vectors: "SentenceVecto
             vectors.load(part, dict.fromkeys(texts[at] for at in own_rows))
         pairs |= _newer_first(vectors.nearest_pairs(texts, notes))
     holders = Counter(text for page in pages if page.is_document for text in page.texts)
-    matcher = Matcher(counts.__getitem__, len(statements), _MIN_SCORE)
+    matcher = Matcher(Counter(chain.from_iterable(own_terms)).__getitem__, len(statements), _MIN_SCORE)
     for newer, older in pairs:
         ours, theirs = statements[newer], statements[older]
         is_template = ours.sentence.text == theirs.sentence.text and holders[ours.sentence.text] > _MAX_HOLDERS
         cosine = vectors.cosine(texts[newer], texts[older]) if vectors else None
-        if not is_template and (match := matcher.match(ours, theirs, cosine)):
+        may_match = matcher.are_worth_parsing(set(own_terms[newer]), set(own_terms[older]), cosine)
+        if may_match and not is_template and (match := matcher.match(ours, theirs, cosine)):
             yield match
 
 

@@ -13,7 +13,7 @@ from memfold.markdown.text import one_line
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
 _INLINE_TAGS = ("Emphasis", "Strong", "Link", "Image", "TableCell")
-_SKIPPED_TAGS = ("CodeBlock", "HtmlBlock", "FootnoteDefinition", "TableHead")
+_SKIPPED_TAGS = frozenset(("CodeBlock", "HtmlBlock", "FootnoteDefinition", "TableHead"))
 # Text past this length is data or a pasted log, and would be slow to compare.
 MAX_LENGTH = 1000
 # A longer sentence that introduces a list states something by itself.
@@ -21,10 +21,11 @@ _MAX_LEAD_IN_WORDS = 8
 
 # Code is matched first, so that nothing in it ends a sentence. A line that starts with a label starts a new one.
 _SENTENCE_END = re.compile(
-    r"`[^`]*`|\]\([^()\s]*\)|(?P<end>"
+    r"(?=[`\].!?。！？\n])"  # one test rules out most positions
+    r"(?:`[^`]*`|\]\([^()\s]*\)|(?P<end>"
     r"(?:\.(?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs|cf)\.)(?<!\bMrs\.)|[!?])[*_\"”)]*"
     r"(?: ?\[\^[^\[\]]*\])*+(?=\s++[^a-z(]|\s+\([A-Z])"
-    r"|[。！？]|\n(?=[>\s]*+(?:\*\*[^*\n]{1,40}(?:[:：]\*\*|\*\*[:：])|[A-Z][\w ]{1,20}: )))"
+    r"|[。！？]|\n(?=[>\s]*+(?:\*\*[^*\n]{1,40}(?:[:：]\*\*|\*\*[:：])|[A-Z][\w ]{1,20}: ))))"
 )
 _LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\]\([^()]*\)")
 _MARKUP = re.compile(r"(`[^`]*`)|!\[\[[^\[\]]*\]\]|!\[[^\[\]]*\]\([^()]*\)|\[\^[^\[\]]*\]|\*\*|\*(?=\w)|(?<=\w)\*")
@@ -116,13 +117,13 @@ def _blocks(body: str) -> Iterator[_Block]:
     level = ""
     event: Any
     for event, where in _PARSER.events_with_range(body):
-        tag = None if type(event) is str else event.get("Start") or event.get("End")
+        tag = None if type(event) is str or "Text" in event else event.get("Start") or event.get("End")
         name = next(iter(tag)) if type(tag) is dict else tag
         if not name or name in _INLINE_TAGS:
             start, end = start if end else where["start"], max(end, where["end"])
             continue
         line, counted_to = line + data.count(b"\n", counted_to, start), max(start, counted_to)
-        if end and open_tags and not any(each in _SKIPPED_TAGS for each in open_tags):
+        if end and open_tags and _SKIPPED_TAGS.isdisjoint(open_tags):
             kind = level if open_tags[-1] == "Heading" else open_tags[-1]
             depth = open_tags.count("Item") + open_tags.count("TableRow")
             yield _Block(kind, line, data[start:end].decode(), depth)
@@ -149,8 +150,8 @@ def _split(block: _Block) -> Iterator[tuple[int, str]]:
 
 
 def _plain(written: str) -> str:
-    text = _MARKUP.sub(r"\1", written) if "*" in written or "[" in written else written
-    text = _LINK.sub(r"\1\2", text) if "[" in text else text
+    text = _MARKUP.sub(lambda found: found[1] or "", written) if "*" in written or "[" in written else written
+    text = _LINK.sub(lambda found: found[1] or found[2] or "", text) if "[" in text else text
     # A row's first cell is its subject, as a label is.
     return one_line(text.replace(" | ", ": "))
 
