@@ -73,6 +73,26 @@ def test_each_fault_is_given_with_its_level_path_line_and_fix_however_the_file_i
         lay_out(folder, {name: b"\xef\xbb\xbf" + data for name, data in saved.items()})
 
 
+@pytest.mark.parametrize("has_worker", [True, False])
+def test_the_secrets_of_a_large_store_are_found_even_if_no_worker_starts(memory_of, monkeypatch, has_worker):
+    leaks = dict.fromkeys(("000.md", "350.md", "699.md"), FAULTS["secret"][3]["a.md"])
+    memory = memory_of({f"{number:03}.md": f"Shelf {number}.\n" for number in range(700)} | leaks, "plain")
+    if not has_worker:
+        monkeypatch.setattr("sys.executable", "no-such-python")
+    assert found(memory.lint(code="secret")) == [("secret", path, 2) for path in leaks]
+
+
+@pytest.mark.parametrize(
+    "link",
+    ["[it](<b c.md>)", '[it](gone.md "Title")', "[it](b.md(1))", "[it]: gone.md", '<img src="c.png">'],
+)
+def test_a_broken_link_is_found_in_any_form_beside_a_sound_one(memory_of, link):
+    memory = memory_of(
+        {"a.md": f"[b](b.md) `[example](gone.md)`\n\n{link}\n", "b.md": "", "c.md": f"[b](b.md)\n\n{link}\n"}, "plain"
+    )
+    assert found(memory.lint(code="broken-link")) == [("broken-link", "a.md", 3), ("broken-link", "c.md", 3)]
+
+
 def test_every_code_is_stable_and_an_unknown_one_is_refused_with_the_list(tmp_path):
     codes = set()
     for layout in LAYOUTS:

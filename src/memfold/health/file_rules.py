@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from memfold.health.diagnostics import QuotedClaim
 from memfold.health.marker_repair import merge_sides, sides_to_merge
+from memfold.health.secret_rule import secret
 from memfold.health.survey import StoreSurvey
 from memfold.health.version_quotes import quoted_versions
 from memfold.layout.lint_rules import Finding, each, once
@@ -13,7 +14,6 @@ from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.note import Note
 from memfold.markdown.text import find_encoding_problem, line_at
 from memfold.notices import counted
-from memfold.secrets import secrets_in
 from memfold.storage.exclusions import Exclusions
 
 _CONFLICT_COPY = re.compile(r"\.sync-conflict-[\w-]*| ?\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
@@ -101,11 +101,6 @@ def sync_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         problem = f"this may be a sync tool's copy of {original_of(note.path)}"
         problem = "a sync tool left this conflicted copy" if is_conflict_copy(note.path) else problem
         yield Finding(note.path, 1, problem, claims=quoted_copy(survey, note.path))
-
-
-@each("file", "secret", "error", "Revoke it. Erase the note and its history with `memfold forget --purge`.")
-def secret(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    return (Finding(note.path, found.line, f"it contains a secret ({found.kind})") for found in secrets_in(note.text))
 
 
 RULES = (secret, unreadable, skipped, not_searched, not_utf8, merge_conflict, sync_conflict)

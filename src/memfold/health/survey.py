@@ -1,6 +1,7 @@
 """Run lint rules over a store, reading each file once."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
@@ -8,10 +9,12 @@ from memfold.catalog.links import Resolution, Resolver
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
+from memfold.health.secret_rule import clean_hashes, secret
 from memfold.layout.lint_rules import Finding, Rule, Survey
 from memfold.markdown.links import Link
 from memfold.markdown.note import Note
 from memfold.notices import with_progress
+from memfold.storage.change import hash_of
 from memfold.storage.scope import read_bounded
 from memfold.storage.sweep import Sweep
 from memfold.store.view import StoreView
@@ -70,16 +73,19 @@ def run(survey: StoreSurvey, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Find
     unsearched = filter(view.planner.may_change, survey.sweep.unsearched)
     for_secrets = [rule for rule in rules if rule.code == "secret"]
     rules_by_path = dict.fromkeys(paths, rules) | dict.fromkeys(unsearched if for_secrets else (), for_secrets)
-    for path, own_rules in with_progress("Checking", rules_by_path.items(), len(rules_by_path)):
-        kind = "index" if reading.is_index(path) else "log" if reading.is_log(path) else "note"
-        try:
-            data = read_bounded(f"{view.root}/{path}", path)
-            note = None if data is None else Note(path, data, reading.syntax)
-        except MemfoldError:
-            continue  # it changed after the scan, and the next run will report it
-        for rule in own_rules if note else ():
-            if rule.kind in (kind, "file"):
-                yield from ((rule, finding) for finding in rule.check(survey, note))
+    with closing(clean_hashes(view.root, list(rules_by_path) if secret in rules else [])) as hashes:
+        for path, own_rules in with_progress("Checking", rules_by_path.items(), len(rules_by_path)):
+            kind = "index" if reading.is_index(path) else "log" if reading.is_log(path) else "note"
+            clean_hash = next(hashes, "")
+            try:
+                data = read_bounded(f"{view.root}/{path}", path)
+                note = None if data is None else Note(path, data, reading.syntax)
+            except MemfoldError:
+                continue  # it changed after the scan, and the next run will report it
+            is_clean = bool(clean_hash) and clean_hash == hash_of(data)
+            for rule in own_rules if note else ():
+                if rule.kind in (kind, "file") and not (rule is secret and is_clean):
+                    yield from ((rule, finding) for finding in rule.check(survey, note))
     for rule in rules:
         if rule.kind is None:
             yield from ((rule, finding) for finding in rule.check(survey))
