@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cache, cached_property
-from math import log
-from statistics import fmean
+from math import fsum, log
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Searchable
@@ -192,7 +191,7 @@ class Matcher:
         if not self.are_worth_parsing(ours, theirs, cosine):
             return None
         shared = ours & theirs
-        rarity = fmean(map(self._rarity, shared)) if shared else 1
+        rarity = fsum(map(self._rarity, shared)) / len(shared) if shared else 1
         verdict = compare(newer.titled, older.titled, cosine=cosine, rarity=rarity, min_score=self.min_score)
         are_documents = newer.page.is_document and older.page.is_document
         if not verdict or verdict.score < self.min_score + _STRICTER_FOR_DOCUMENTS[verdict.kind] * are_documents:
