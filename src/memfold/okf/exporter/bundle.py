@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from memfold.catalog.parser import DATE_KEYS, row_of
 from memfold.catalog.tables import Row
 from memfold.disclosure import redact_summary
-from memfold.disclosure.public import PublicView, build_note
+from memfold.disclosure.public import build_note
 from memfold.errors import MemfoldError
 from memfold.layout.naming import Pattern
 from memfold.markdown.header import TOML, render_header, top_level_blocks
@@ -50,15 +50,15 @@ def _normalise(data: bytes) -> bytes:
 
 def _build_concept(note: Note, row: Row, default_type: str, linker: BundleLinker, privacy: Privacy | None) -> _Concept:
     """Return a note as a concept. With `privacy`, its private text is removed."""
-    view = PublicView(note) if privacy else None
-    shown = privacy.without_links_to_private_headings(view.shown) if privacy and view else note
+    view = privacy.view_of(note) if privacy else None
+    shown = privacy.without_links_to_private_headings(view.shown if view else note) if privacy else note
     fields, body = linker.rewrite_value(note.path, shown.header.tree), linker.rewrite(note.path, shown.body)
     if privacy:
         fields = (privacy.without_private_values(privacy.redact_denied(fields)) or {}) | {"visibility": "public"}
         body = privacy.redact_denied(body)
     # Derive the other fields from the text that is left, so that they contain nothing private.
     draft = note if (fields, body) == (note.header.tree, note.body) else build_note(note.path, fields, body)
-    title = privacy.title_of(note, row, draft, view) if privacy and view else row.title
+    title = privacy.title_of(note, row, draft, view) if privacy else row.title
     derived = _derive_fields(draft, row._replace(title=title), default_type)
     derived |= {key: redact_summary(derived[key], draft.text) for key in ("title", "description") if key in derived}
     originals = {f"original_{key}": fields[key] for key in derived if _would_be_lost(key, fields.get(key))}

@@ -28,6 +28,7 @@ from memfold.okf.exporter.leaks import LeakScanner, read_chunks
 from memfold.okf.links import PRIVATE_PLACEHOLDER
 from memfold.okf.project_memory import NODE_KINDS, node_path
 from memfold.okf.provenance import scope_refs_of
+from memfold.storage.change import hash_of
 from memfold.storage.homes import USERS_FOLDER
 from memfold.store.view import StoreView
 
@@ -74,6 +75,8 @@ class Privacy:
         node_names: dict[str, str] = {}
         rows, self._resolver = {row.path: row for row in view.tables.notes()}, view.resolver()
         self._private_headings: dict[str, set[str]] = {}
+        # The hashes of the notes that have nothing to hide.
+        self._wholly_public: set[str | None] = set()
         self._omissions = _Omissions([], [], [])
         privately_named: set[str] = set()
         private_names, allowed, linked = list[tuple[str, str]](), [*options.allowed, *_BUNDLE_WORDS], set[str]()
@@ -87,7 +90,8 @@ class Privacy:
                 continue
             self.public.add(path)
             public = PublicView(note)
-            shown = public.shown
+            if (shown := public.shown) is note:
+                self._wholly_public.add(hash_of(note.data))
             if headings := public.private_headings:
                 self._private_headings[path] = headings
             self._omissions.unbounded.extend(public.unbounded_marks)
@@ -168,11 +172,16 @@ class Privacy:
         owners = self._view.reading.owners_of(path)
         return any(owner in self._view.sweep.stamps and owner not in self.public for owner in owners)
 
-    def title_of(self, note: Note, row: Row, shown: Note, view: PublicView) -> str:
+    def view_of(self, note: Note) -> PublicView | None:
+        """Return a note's public view, or None if these very bytes were found to have nothing to hide."""
+        return None if hash_of(note.data) in self._wholly_public else PublicView(note)
+
+    def title_of(self, note: Note, row: Row, shown: Note, view: PublicView | None) -> str:
         """Return the note's public title: the one that an index gives it, else the title of the `shown` text."""
         rules = self._view.reading
         title = title_of(shown, rules, []) if title_of(note, rules, []).startswith(row.title) else row.title
-        return note.stem if title == PRIVATE_PLACEHOLDER or view.quotes_private(title) or marks_in(title) else title
+        is_private = title == PRIVATE_PLACEHOLDER or (view and view.quotes_private(title)) or marks_in(title)
+        return note.stem if is_private else title
 
     def without_links_to_private_headings(self, note: Note) -> Note:
         """Remove links to private headings, as in a table of contents. Such a link contains the heading's text."""
