@@ -76,8 +76,8 @@ def namespaced_fields(note: Note, type: str) -> Fields:
 
 def with_citations(note: Note) -> str:
     """Return the text with a Citations section. In a capsule it goes in the managed block, which a capture replaces."""
-    entries = [] if citations_of(note) else dict.fromkeys(_citations(note))
-    if not entries:
+    entries = dict.fromkeys(_citations(note))
+    if not entries or citations_of(note):
         return note.text
     section = "\n\n".join(["Citations", *(f"[{number}] {entry}" for number, entry in enumerate(entries, 1))])
     end = note.text.find(_CAPSULE_END, note.header.body_start)

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -143,9 +143,9 @@ class LeakScanner:
 
     def _find_phrases(self, words: Words) -> Iterator[tuple[int, int, str, str]]:
         """Yield each name's position, number of words, spelling and description."""
-        for prefixes in (zip(words), pairwise(words)):
-            for at, by_length in enumerate(map(self._phrases.get, prefixes)):
-                for length, phrases in by_length.items() if by_length else ():
+        for size, prefixes in ((1, zip(words)), (2, pairwise(words))):
+            for at in compress(count(), map(self._phrases.__contains__, prefixes)):
+                for length, phrases in self._phrases[words[at : at + size]].items():
                     if known := phrases.get(words[at : at + length]):
                         yield at, length, *known
 
