@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -27,6 +28,7 @@ from memfold.okf.exporter.leaks import LeakScanner, read_chunks
 from memfold.okf.links import PRIVATE_PLACEHOLDER
 from memfold.okf.project_memory import NODE_KINDS, node_path
 from memfold.okf.provenance import scope_refs_of
+from memfold.storage.change import hash_of
 from memfold.storage.homes import USERS_FOLDER
 from memfold.store.view import StoreView
 
@@ -73,6 +75,8 @@ class Privacy:
         node_names: dict[str, str] = {}
         rows, self._resolver = {row.path: row for row in view.tables.notes()}, view.resolver()
         self._private_headings: dict[str, set[str]] = {}
+        # The hashes of the notes that have nothing to hide.
+        self._wholly_public: set[str | None] = set()
         self._omissions = _Omissions([], [], [])
         privately_named: set[str] = set()
         private_names, allowed, linked = list[tuple[str, str]](), [*options.allowed, *_BUNDLE_WORDS], set[str]()
@@ -86,7 +90,10 @@ class Privacy:
                 continue
             self.public.add(path)
             public = PublicView(note)
-            shown, self._private_headings[path] = public.shown, public.private_headings
+            if (shown := public.shown) is note:
+                self._wholly_public.add(hash_of(note.data))
+            if headings := public.private_headings:
+                self._private_headings[path] = headings
             self._omissions.unbounded.extend(public.unbounded_marks)
             self._omissions.with_secrets.extend([path] * public.had_secret)
             if public.has_private_name:
@@ -115,6 +122,8 @@ class Privacy:
         private_names += [(name_of(path), "a private file") for path in sorted(attachments - self.public)]
         allowed += [name for path in self.public - privately_named for name in (*path.split("/"), stem_of(path))]
         self.scanner = LeakScanner(private_names, allowed, [view.root, Path.home()], self._denied)
+        # Most keys and many values recur from one header to the next.
+        self._is_clean = lru_cache(maxsize=4096)(self.scanner.is_clean)
         self._link_replacements = {
             path: escape_label(name) for path, name in node_names.items() if self.scanner.is_clean(name)
         }
@@ -163,14 +172,21 @@ class Privacy:
         owners = self._view.reading.owners_of(path)
         return any(owner in self._view.sweep.stamps and owner not in self.public for owner in owners)
 
-    def title_of(self, note: Note, row: Row, shown: Note, view: PublicView) -> str:
+    def view_of(self, note: Note) -> PublicView | None:
+        """Return a note's public view, or None if these very bytes were found to have nothing to hide."""
+        return None if hash_of(note.data) in self._wholly_public else PublicView(note)
+
+    def title_of(self, note: Note, row: Row, shown: Note, view: PublicView | None) -> str:
         """Return the note's public title: the one that an index gives it, else the title of the `shown` text."""
         rules = self._view.reading
         title = title_of(shown, rules, []) if title_of(note, rules, []).startswith(row.title) else row.title
-        return note.stem if title == PRIVATE_PLACEHOLDER or view.quotes_private(title) or marks_in(title) else title
+        is_private = title == PRIVATE_PLACEHOLDER or (view and view.quotes_private(title)) or marks_in(title)
+        return note.stem if is_private else title
 
     def without_links_to_private_headings(self, note: Note) -> Note:
         """Remove links to private headings, as in a table of contents. Such a link contains the heading's text."""
+        if not self._private_headings:
+            return note
 
         def replaced(found: re.Match[str]) -> str:
             is_wiki = found["heading"] is not None
@@ -212,14 +228,14 @@ class Privacy:
     def without_private_values(self, tree: Any) -> Any:
         """Return a header, or part of one, without the values that name something private. None if nothing is left."""
         if isinstance(tree, str):
-            return tree if tree.strip() != PRIVATE_PLACEHOLDER and self.scanner.is_clean(tree) else None
+            return tree if tree.strip() != PRIVATE_PLACEHOLDER and self._is_clean(tree) else None
         if isinstance(tree, list):
             kept = [item for item in map(self.without_private_values, tree) if item is not None]
             return kept if kept or not tree else None
         if not isinstance(tree, dict):
             return tree
         # A converted note's original path may name a private folder.
-        keys = (key for key in tree if key.removeprefix("original_") != ORIGIN_KEY and self.scanner.is_clean(key))
+        keys = (key for key in tree if key.removeprefix("original_") != ORIGIN_KEY and self._is_clean(key))
         pairs = {key: item for key in keys if (item := self.without_private_values(tree[key])) is not None}
         return pairs if pairs or not tree else None
 
