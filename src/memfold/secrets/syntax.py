@@ -48,6 +48,7 @@ _OPTIONS = (
     (("rabbitmqctl",), rf"(?:add_user|change_password) +[\w.@-]+ +{_WORD}"),
     (("net user",), rf"user +[\w.@-]+ +(?!/){_WORD}"),
 )
+_ANY_OPTION = r"-(?<=\s-)-?[A-Za-z]"
 _COMMAND_END = r"(?<!\\)(?<!\\\r)\n|`| (?:\||&&) |[;.] |\Z"
 
 
@@ -125,7 +126,7 @@ def find(text: str, lowered: str) -> Iterator[Found]:
                 start, end = _value_span(match)
                 if is_secret(text[start:end]):
                     yield kind, start, end
-    if " -" in text or "rabbitmqctl" in text or "net user" in text:
+    if re.search(_ANY_OPTION, text) or any(cue in text for cue in ("AUTH ", "rabbitmqctl", "net user")):
         for programs, option in _OPTIONS:
             for program in programs:
                 if program in text:

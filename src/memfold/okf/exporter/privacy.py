@@ -75,8 +75,8 @@ class Privacy:
         node_names: dict[str, str] = {}
         rows, self._resolver = {row.path: row for row in view.tables.notes()}, view.resolver()
         self._private_headings: dict[str, set[str]] = {}
-        # The hashes of the notes that have nothing to hide.
-        self._wholly_public: set[str | None] = set()
+        # The hash of each note that has nothing to hide, by path.
+        self._wholly_public: dict[str, str | None] = {}
         self._omissions = _Omissions([], [], [])
         privately_named: set[str] = set()
         private_names, allowed, linked = list[tuple[str, str]](), [*options.allowed, *_BUNDLE_WORDS], set[str]()
@@ -91,7 +91,7 @@ class Privacy:
             self.public.add(path)
             public = PublicView(note)
             if (shown := public.shown) is note:
-                self._wholly_public.add(hash_of(note.data))
+                self._wholly_public[path] = hash_of(note.data)
             if headings := public.private_headings:
                 self._private_headings[path] = headings
             self._omissions.unbounded.extend(public.unbounded_marks)
@@ -174,7 +174,7 @@ class Privacy:
 
     def view_of(self, note: Note) -> PublicView | None:
         """Return a note's public view, or None if these very bytes were found to have nothing to hide."""
-        return None if hash_of(note.data) in self._wholly_public else PublicView(note)
+        return None if self._wholly_public.get(note.path) == hash_of(note.data) else PublicView(note)
 
     def title_of(self, note: Note, row: Row, shown: Note, view: PublicView | None) -> str:
         """Return the note's public title: the one that an index gives it, else the title of the `shown` text."""
