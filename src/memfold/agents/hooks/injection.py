@@ -8,8 +8,6 @@ from memfold.agents.hooks.dialects import Dialect
 from memfold.agents.hooks.offer_log import Offer
 from memfold.agents.hooks.request import HookCall
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog
-from memfold.conversations.private import without_private
-from memfold.conversations.statements import lasting_statements
 from memfold.errors import MemfoldError
 from memfold.markdown.text import one_line
 from memfold.notices import collecting_warnings, counted, some_of
@@ -219,6 +217,9 @@ def _merge_is_unfinished(paths: set[str]) -> str:
 
 def _states_something_lasting(prompt: str, conversation: Conversation) -> bool:
     """Whether the prompt has a preference, correction or decision that this conversation has not had before."""
+    from memfold.conversations.private import without_private
+    from memfold.conversations.statements import lasting_statements
+
     new = [each for each in lasting_statements(without_private(prompt)) if not conversation.has_seen(f"stated {each}")]
     for statement in new:
         conversation.see(f"stated {statement}")

@@ -3,7 +3,7 @@
 import json
 import os
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memfold.agents.hooks.dialects import Dialect
 from memfold.agents.hooks.loaded import loaded_by
@@ -11,8 +11,10 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Filter, key_for
 from memfold.storage.sweep import stamp_of
 from memfold.store.store import Store
-from memfold.store.view import StoreView
 from memfold.version import __version__
+
+if TYPE_CHECKING:
+    from memfold.store.view import StoreView
 
 # For the wrapper, and the advice after it.
 RESERVED_BYTES = 1300
@@ -85,7 +87,7 @@ def _make(
     return Startup(screened(context.text), whole, unmerged, unlisted, context.included), stamps
 
 
-def _unlisted_count(store: Store, catalog: Catalog, view: StoreView) -> int:
+def _unlisted_count(store: Store, catalog: Catalog, view: "StoreView") -> int:
     """Count the current notes that have no line, if the index is too full to take one."""
     from memfold.markdown.text import readable_text
 
