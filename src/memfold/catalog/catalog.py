@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memfold.catalog.source import Source
 from memfold.catalog.tables import NameKind, ParsedNote, Row, Tables, Terms, key_for
@@ -56,6 +56,13 @@ def text_in(data: bytes | None, row: Row) -> str | None:
     if data is not None and row.part:
         data = b"\n".join(data.split(b"\n", row.first_line + row.line_count)[row.first_line :][: row.line_count])
     return None if data is None else readable_text(data)
+
+
+class _Stamps(NamedTuple):
+    """The stamps of some or all of a store's files, by path."""
+
+    on_disk: Mapping[str, int]
+    indexed: Mapping[str, int]
 
 
 class Searchable:
@@ -157,10 +164,17 @@ class Catalog(Searchable):
     def _index_stale_stores(self) -> None:
         with catalog_lock(self.folder, wait=self._waits):
             self._connect()
-            if self._sweep_is_outdated():
+            stale = self._stamps_of_stale_stores()
+            if self._sweep_is_outdated(stale):
                 self._sweep()
-            stale = self._stale_stores()
-            self._update({store: self.sweeps[store].stamps if store in self.sweeps else {} for store in stale})
+                stale = self._stamps_of_stale_stores()
+            self._update(stale)
+
+    def _stamps_of_stale_stores(self) -> dict[int, _Stamps]:
+        return {
+            store: _Stamps(self.sweeps[store].stamps if store in self.sweeps else {}, self.tables.stamps(store))
+            for store in self._stale_stores()
+        }
 
     def _is_quick_to_index(self, store: int, paths: Collection[str]) -> bool:
         source, totals = self.sources[store], self.tables.totals()
@@ -218,7 +232,8 @@ class Catalog(Searchable):
         with catalog_lock(self.folder):
             stamps = restat(source.scope, paths) if self._is_current() else None
             if stamps is not None:
-                self._update({key_for(source.scope.root): stamps}, paths)
+                store = key_for(source.scope.root)
+                self._update({store: _Stamps(stamps, self.tables.stamps(store, paths))})
             return stamps is not None
 
     @property
@@ -319,12 +334,12 @@ class Catalog(Searchable):
         scopes = [source.scope for source in self.sources.values()]
         self.sweeps = dict(zip(self.sources, sweep.take_early(scopes) or sweep_each(scopes), strict=True))
 
-    def _sweep_is_outdated(self) -> bool:
+    def _sweep_is_outdated(self, stale: Mapping[int, _Stamps]) -> bool:
         """Return whether another process has indexed a file that is newer than our sweep. An update would drop it."""
         return any(
             os.path.lexists(self.sources[store].scope.root / path)
-            for store in self.sources.keys() & self._stale_stores()
-            for path in self.tables.stamps(store).keys() - self.sweeps[store].stamps.keys()
+            for store in self.sources.keys() & stale.keys()
+            for path in stale[store].indexed.keys() - stale[store].on_disk.keys()
         )
 
     def _stale_stores(self) -> list[int]:
@@ -336,22 +351,19 @@ class Catalog(Searchable):
             if known.get(store) != (repr(source.rules), digest_of(self.sweeps[store].stamps))
         ]
 
-    def _update(self, stamps: Mapping[int, Mapping[str, int]], among: Collection[str] | None = None) -> None:
-        """Index the files whose `stamps` on disk differ from the stored ones. `among` limits the paths to compare."""
+    def _update(self, stamps: Mapping[int, _Stamps]) -> None:
+        """Index the files whose stamps differ. The caller has held the lock since it read the indexed ones."""
         if not stamps:
             return
         record_indexed_folders(self.folder, self.folders)
         self.text_index.reload()
-        retry_while_busy(lambda: self._commit_update(stamps, among), self.folder)
+        retry_while_busy(lambda: self._commit_update(stamps), self.folder)
 
-    def _commit_update(self, stamps: Mapping[int, Mapping[str, int]], among: Collection[str] | None) -> None:
+    def _commit_update(self, stamps: Mapping[int, _Stamps]) -> None:
         """Commit the text index and then the tables, so that a failure between the two is safe to retry."""
         tables = self.tables
         with tables.bulk_transaction():
-            updates = [
-                _StoreUpdate(tables, store, self.sources.get(store), on_disk, among)
-                for store, on_disk in stamps.items()
-            ]
+            updates = [_StoreUpdate(tables, store, self.sources.get(store), each) for store, each in stamps.items()]
             changes = (change for update in updates for change in update.apply())
             self.text_index.update(with_progress("Indexing", changes, sum(len(update.paths) for update in updates)))
             tables.db.execute("UPDATE totals SET generation = generation + 1")
@@ -392,21 +404,14 @@ class _StoreUpdate:
     The parser is imported inside the methods, so that a search of an unchanged store never loads it.
     """
 
-    def __init__(
-        self,
-        tables: Tables,
-        store: int,
-        source: Source | None,
-        stamps: Mapping[str, int],
-        among: Collection[str] | None,
-    ) -> None:
+    def __init__(self, tables: Tables, store: int, source: Source | None, stamps: _Stamps) -> None:
         self._tables, self._db = tables, tables.db
         self._store, self._source = store, source
         self._rules, self._digest = tables.store_state(store)
-        changed = {path for path, _ in stamps.items() ^ tables.stamps(store, among).items()}
+        changed = {path for path, _ in stamps.on_disk.items() ^ stamps.indexed.items()}
         if source and self._rules != repr(source.rules):
-            changed |= stamps.keys()
-        self._gone = changed - stamps.keys()
+            changed |= stamps.on_disk.keys()
+        self._gone = {path for path in changed if path not in stamps.on_disk}
         self._loaded: dict[str, File] = {}
         self.paths = sorted(changed | self._update_index_files(changed))
 
