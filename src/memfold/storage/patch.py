@@ -53,7 +53,10 @@ def _common_length(before: bytes, after: bytes, *, at_end: bool) -> int:
     low, high = 0, min(len(before), len(after))
     while low < high:
         middle = (low + high + 1) // 2
-        same = before.endswith(after[-middle:]) if at_end else before.startswith(after[:middle])
+        if at_end:
+            same = before.endswith(after[-middle : len(after) - low], 0, len(before) - low)
+        else:
+            same = before.startswith(after[low:middle], low)
         low, high = (middle, high) if same else (low, middle - 1)
     if at_end:
         return len(after) - (after.find(b"\n", len(after) - low) + 1 or len(after))
