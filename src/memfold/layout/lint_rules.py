@@ -1,7 +1,8 @@
 """The types and decorators for declaring lint rules."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, NamedTuple, TypeVar
+from importlib import import_module
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from memfold.markdown.note import Note
 
@@ -60,3 +61,16 @@ def each(
 def once(code: str, level: Level, advice: str, repair: Repair | None = None) -> Callable[[StoreCheck[AnySurvey]], Rule]:
     """Declare a rule that checks the store as a whole."""
     return lambda check: Rule(code, level, advice, None, check, repair)
+
+
+def rules_in(module: str) -> tuple[Rule, ...]:
+    """Stand for a module's `RULES` in a planner. It is imported on first use, since a write has no need of it."""
+    return cast("tuple[Rule, ...]", _ImportedRules(module))
+
+
+class _ImportedRules:
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __get__(self, planner: object, owner: type) -> object:
+        return import_module(self._module).RULES

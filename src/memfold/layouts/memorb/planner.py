@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from memfold.layout.lint_rules import rules_in
 from memfold.layout.planner import Fact, Fields, Planner
 from memfold.layouts.memorb import journal, places, recall_counts, wording
 from memfold.layouts.memorb.pages import orbs_in
-from memfold.layouts.memorb.rules import RULES
 from memfold.markdown.note import Note
 from memfold.notices import counted
 from memfold.storage.change import hash_of
@@ -17,7 +17,7 @@ class MemorbPlanner(Planner):
     has_cues = True
     suggested_types = ("event", "decision", "query")
     wikilinks = True
-    rules = RULES
+    rules = rules_in("memfold.layouts.memorb.rules")
     # Two events with the same text are two occasions, so only `review` looks for duplicates, among the other pages.
     disabled_rules = ("duplicate", "log-bad-heading", "log-out-of-order", "log-undated-entry")
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 from functools import cached_property
 
 from memfold.layout import naming
+from memfold.layout.lint_rules import rules_in
 from memfold.layout.planner import Fact, Fields, Planner
 from memfold.layouts.tiered import SHARED, entry_files, openclaw
-from memfold.layouts.tiered.rules import RULES
 from memfold.layouts.tiered.workspace import INSTRUCTION_FILES, Week, Workspace, is_daily, is_memory, kind_at
 from memfold.markdown.names import note_id
 from memfold.markdown.note import Note
@@ -18,7 +18,7 @@ class TieredPlanner(Planner):
     has_scopes = True
     suggested_types = ("fact", "state", "decision", "daily", "domain", "research", "operation")
     wikilinks = True
-    rules = RULES
+    rules = rules_in("memfold.layouts.tiered.rules")
     disabled_rules = ("duplicate",)  # days may be alike, and `two-homes` finds the notes that are
     keeps_write_order = True  # required order: daily note, MEMORY.md, decisions, shared notes
 
