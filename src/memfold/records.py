@@ -1,4 +1,4 @@
-"""Dataclasses for the modules that every search imports.
+"""Dataclasses for the modules that every search or everyday write imports.
 
 Importing `dataclasses` and generating a few classes with it would take a fifth of a cold `recall`.
 """

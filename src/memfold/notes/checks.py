@@ -1,7 +1,6 @@
 """Check a new fact for duplicates and contradictions, and report what is found."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row
@@ -14,6 +13,7 @@ from memfold.notes.fields import field_values, header_tags
 from memfold.notes.sharing import is_shared
 from memfold.notes.verbs import verbs_of
 from memfold.notices import warn
+from memfold.records import record
 from memfold.search.repeats.model_choice import ModelLoader
 from memfold.search.repeats.pages import Page
 from memfold.search.repeats.replacement import has_words_beyond
@@ -30,7 +30,7 @@ from memfold.terminal import Output, Pen
 _MAX_QUOTE_LENGTH = 200
 
 
-@dataclass(kw_only=True)
+@record
 class Similar:
     """An existing fact that resembles the new one. `kind` is repeat or update.
 

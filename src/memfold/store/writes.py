@@ -4,7 +4,6 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypedDict
@@ -15,6 +14,7 @@ from memfold.markdown.names import is_markdown
 from memfold.markdown.note import Note
 from memfold.markdown.text import readable_text
 from memfold.notices import warn
+from memfold.records import record
 from memfold.secrets import redacted
 from memfold.storage import disk, patch
 from memfold.storage.change import Change
@@ -41,7 +41,7 @@ _MAY_BRING_PRIVATE_TEXT = (PURGE, SYNC, "undo", "capture")
 INSTRUCTION_FILE = "CLAUDE.md"
 
 
-@dataclass(kw_only=True)
+@record
 class Written(WriteResult):
     id: str
     path: str
@@ -49,7 +49,7 @@ class Written(WriteResult):
     scope: str | None = None
 
 
-@dataclass(kw_only=True)
+@record
 class MaybeWritten(WriteResult):
     """The result of a command that either reads or writes. Where it only read, `action` is None or "found"."""
 

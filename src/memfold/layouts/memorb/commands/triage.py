@@ -1,7 +1,6 @@
 """The `orb triage` command."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
@@ -10,6 +9,7 @@ from memfold.layouts.memorb.pages import orbs_in
 from memfold.layouts.memorb.places import script_key
 from memfold.markdown.names import note_id
 from memfold.notices import counted
+from memfold.records import NEW_LIST, record
 from memfold.store.command import Argument, Arguments, DryRun, Tool, command, listed
 from memfold.store.filters import Offset, check_page
 from memfold.store.note_lookup import find_note
@@ -20,7 +20,7 @@ from memfold.store.writes import MaybeWritten, render_written, require_layout, w
 from memfold.terminal import Output, Pen
 
 
-@dataclass(kw_only=True)
+@record
 class Waiting:
     """`entities` are ids, and `islands` are names. Any of them can be passed as `--to`."""
 
@@ -31,11 +31,11 @@ class Waiting:
     islands: list[str]
 
 
-@dataclass(kw_only=True)
+@record
 class Triaged(MaybeWritten):
     """`total` is the number of orbs that are still waiting."""
 
-    orbs: list[Waiting] = field(default_factory=list)
+    orbs: list[Waiting] = NEW_LIST
     total: int
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.errors import UsageError
@@ -13,6 +12,7 @@ from memfold.notes import checks
 from memfold.notes.checks import Similar, render_similar, similar_to
 from memfold.notes.relative_dates import warn_of_relative_dates
 from memfold.notices import counted, warn
+from memfold.records import record
 from memfold.search.repeats.model_choice import model_loader
 from memfold.search.repeats.same_text import normalise
 from memfold.secrets import redacted
@@ -26,13 +26,13 @@ Texts = str | Sequence[str]
 _POINTER_ADVICE = "To have MEMORY.md point to it, give it to `memfold remember --scope both`."
 
 
-@dataclass(kw_only=True)
+@record
 class Saved:
     id: str
     action: str
 
 
-@dataclass(kw_only=True)
+@record
 class Checkpointed(Written):
     """`id` is the first new entry in today's note. `saved` lists everything, in the order in which it was written."""
 
