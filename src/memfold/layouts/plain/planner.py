@@ -36,7 +36,8 @@ class PlainPlanner(Planner):
             if obsidian.setting(self.root, "newFileLocation") in ("folder", None):
                 folder = str(obsidian.setting(self.root, "newFileFolderPath") or "").strip("/")
                 scope, path = self.files.scope, f"{folder}/note.md"
-                if (self.root / folder).is_dir() and scope.includes(path) and not Exclusions(scope).cause(path):
+                is_there = folder and (self.root / folder).is_dir()
+                if is_there and scope.includes(path) and not Exclusions(scope).cause(path):
                     return folder
         return ""
 
