@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -77,9 +77,9 @@ class Ledger:
 
     @contextmanager
     def _transaction(self, *, to_write: bool = False) -> Iterator[sqlite3.Connection]:
-        """Open the file or, to read it or where it cannot be written, a copy in memory."""
+        """Open the file or, where it is new or cannot be written as asked, a copy in memory."""
         try:
-            with closing((to_write and self._locked_file()) or self._copy()) as db, db:
+            with closing((self._locked_file() if to_write else self._filled_file()) or self._copy()) as db, db:
                 if not format_of(db, self._file, FORMAT):
                     db.execute(f"PRAGMA user_version = {FORMAT}")
                 yield db
@@ -97,6 +97,17 @@ class Ledger:
             except sqlite3.DatabaseError:  # it is read-only, or damaged, which reading it will report
                 db.close()
         return None
+
+    def _filled_file(self) -> sqlite3.Connection | None:
+        """Open the file, unless no write has given it its tables yet."""
+        if not self._file.exists():
+            return None
+        with ExitStack() as opened:
+            db = opened.enter_context(closing(sqlite3.connect(self._file, _LOCK_TIMEOUT)))
+            if not format_of(db, self._file, FORMAT):
+                return None
+            opened.pop_all()
+        return db
 
     def _copy(self) -> sqlite3.Connection:
         copy = sqlite3.connect(":memory:")
