@@ -5,6 +5,7 @@ imports every layout, so keep that module's imports light. What a write needs be
 imported on demand.
 """
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -148,12 +149,12 @@ def declares_okf_version(folder: Path) -> bool:
     return header_has(read_start(folder / "index.md"), "okf_version")
 
 
-def read_start(file: Path, size: int = 8192) -> str | None:
+def read_start(file: Path | str, size: int = 8192) -> str | None:
     """Return the first `size` bytes of a file as text, or None if it is missing or unreadable."""
     try:
-        if not file.is_file():
+        if not os.path.isfile(file):
             return None
-        with file.open("rb") as stream:
+        with open(file, "rb") as stream:
             return readable_text(stream.read(size)).removeprefix("\ufeff")
     except OSError:
         return None

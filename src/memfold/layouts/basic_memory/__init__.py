@@ -26,7 +26,7 @@ def settings() -> dict[str, Any]:
             import json
 
             with suppress(ValueError):
-                written = json.loads(read_start(Path(file), 1_000_000) or "")
+                written = json.loads(read_start(file, 1_000_000) or "")
                 return written if isinstance(written, dict) else {}
     return {}
 
@@ -43,13 +43,13 @@ def projects() -> dict[Path, str]:
 
 def _sample(root: Path) -> Iterator[str]:
     """Yield the start of a few notes of each folder. A large folder is not listed whole."""
-    folders = [root]
+    folders = [str(root)]
     for folder in islice(folders, _NOTES_SAMPLED * 2):
         with suppress(OSError), os.scandir(folder) as listing:
             entries = sorted(islice(listing, _ENTRIES_LISTED), key=lambda entry: entry.name)
-            folders += [Path(each) for each in entries if each.is_dir(follow_symlinks=False) and each.name[0] != "."]
+            folders += [each.path for each in entries if each.is_dir(follow_symlinks=False) and each.name[0] != "."]
             notes = [each for each in entries if each.name.endswith(".md")]
-            yield from (read_start(Path(each)) or "" for each in notes[:_SAMPLED_PER_FOLDER])
+            yield from (read_start(each.path) or "" for each in notes[:_SAMPLED_PER_FOLDER])
 
 
 def _is_its_note(text: str) -> bool:
@@ -101,12 +101,16 @@ class BasicMemory(Layout):
         return folder if folder in projects() and self._may_be_project(folder) else None
 
     def resembles(self, folder: Path) -> bool:
-        sample = list(islice(_sample(folder), _NOTES_SAMPLED))
-        own = list(filter(_is_its_note, sample))
+        own, others = list[str](), 0
+        for text in islice(_sample(folder), _NOTES_SAMPLED):
+            if _is_its_note(text):
+                own.append(text)
+            elif (others := others + 1) * 2 > _NOTES_SAMPLED:  # the rest cannot make up for these
+                return False
         # Obsidian Publish has permalinks too.
         if os.path.isdir(folder / ".obsidian") and not any(re.search(_OBSERVATION_OR_RELATION, each) for each in own):
             return False
-        return bool(own) and len(own) * 2 >= len(sample) and self._may_be_project(folder)
+        return bool(own) and len(own) >= others and self._may_be_project(folder)
 
     def _may_be_project(self, folder: Path) -> bool:
         """Rule out an exported bundle, and the home folder, which would become the store of every folder in it."""
