@@ -73,6 +73,19 @@ def first_bytes(file: Path, size: int = 1_000_000) -> bytes:
     return b""
 
 
+def nearest_with(name: str, folder: Path, test: Callable[[str], bool]) -> Path | None:
+    """Return the nearest folder, at or above this one, whose entry `name` passes the test.
+
+    `--all` asks this for hundreds of stores, and `Path.parents` would take longer than the tests.
+    """
+    current = str(folder)
+    while not test(f"{current}/{name}"):
+        if (parent := os.path.dirname(current)) == current:
+            return None
+        current = parent
+    return Path(current)
+
+
 def read_if_possible(file: str | Path) -> bytes | None:
     """Return a regular file's content, or None if it is missing or unreadable."""
     try:

@@ -134,7 +134,7 @@ class Exclusions:
     def _ignore_files_above(self) -> list[_GitIgnore]:
         root = self._scope.root
         top = project_checkout_at(root) or root
-        folders = [root, *root.parents][: len(root.parts) - len(top.parts) + 1]
+        folders = [root, *root.parents[: len(root.parts) - len(top.parts)]]
         files = (file for folder in folders for file in self._read_gitignore(folder, "", _prefix(root, folder)))
         return [file for file in files if not file.hides_the_store()]
 

@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 from typing import Any
 
-from memfold.storage.disk import first_bytes
+from memfold.storage.disk import first_bytes, nearest_with
 
 SETTINGS = ".obsidian/app.json"
 
 
 def vault_at(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if os.path.isdir(f"{each}/.obsidian")), None)
+    return nearest_with(".obsidian", folder, os.path.isdir)
 
 
 def setting(vault: Path, key: str) -> Any:

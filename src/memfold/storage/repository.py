@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from memfold.errors import MemfoldError
-from memfold.storage.disk import first_bytes
+from memfold.storage.disk import first_bytes, nearest_with
 from memfold.storage.settings import real_path
 
 PROJECT_MEMORY = Path(".opensymphony", "memory")
@@ -58,7 +58,7 @@ def holds_home(folder: Path) -> bool:
 
 def checkout_at(folder: Path) -> Path | None:
     """Return the root of the git work tree that holds a folder."""
-    return next((each for each in (folder, *folder.parents) if os.path.exists(f"{each}/.git")), None)
+    return nearest_with(".git", folder, os.path.exists)
 
 
 def project_checkout_at(folder: Path) -> Path | None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from memfold.catalog.catalog import VERSION, Catalog
 from memfold.catalog.source import Source
+from memfold.catalog.tables import key_for
 from memfold.catalog.text_index import SharedIndexMaker
 from memfold.errors import MemfoldError, needing_extra
 from memfold.notices import warn
@@ -68,6 +69,11 @@ class Store:
     def scope(self) -> str | None:
         """user, local or project, or None for a named store. `source.scope` is which files belong to it."""
         return self.location.scope
+
+    @cached_property
+    def key(self) -> int:
+        """What a catalog's rows give for this store."""
+        return key_for(self.root)
 
     @cached_property
     def is_trusted(self) -> bool:

@@ -4,16 +4,17 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, date, datetime
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog, Searchable
-from memfold.catalog.tables import key_for
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.names import fold_case, name_key, note_id, note_path
 from memfold.notices import collecting_warnings, warn
 from memfold.storage.homes import key_of
 from memfold.storage.scope import absolute
+from memfold.storage.settings import user_settings
 from memfold.store.discovery import LOCAL, PROJECT, SCOPES, USER
 from memfold.store.store import Store
 
@@ -109,9 +110,10 @@ class StoreSet:
         return JointCatalog(parts)
 
     def _merged_catalog(self, catalog: Catalog) -> Catalog:
-        sources = []
+        sources, read_once = [], cache(user_settings)
         for store in self.existing():
             try:
+                store.user_settings = read_once()
                 sources.append(store.source)
             except MemfoldError as error:
                 warn("skipped-store", f"skipped the store {store.root}: {error}")
@@ -120,7 +122,7 @@ class StoreSet:
 
     def by_key(self) -> dict[int, Store]:
         """Return the members by the key that a catalog's row gives for its store."""
-        return {key_for(store.root): store for store in self.members}
+        return {store.key: store for store in self.members}
 
     def holders(self, name: str) -> list[tuple[Store, str]]:
         """List each member that has a note with this id or name, and the note's path. A shared file counts once."""
