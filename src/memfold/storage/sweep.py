@@ -58,8 +58,12 @@ def digest_of(stamps: Mapping[str, int]) -> int:
 
 def sweep_each(scopes: Sequence[Scope]) -> list[Sweep]:
     """Sweep each scope. A store inside another is left out of the outer one's sweep."""
-    roots = {os.path.normcase(scope.root) for scope in scopes}
+    roots = _roots_of(scopes)
     return [_Walker(scope).run(roots) for scope in scopes]
+
+
+def _roots_of(scopes: Sequence[Scope]) -> set[str]:
+    return {os.path.normcase(scope.root) for scope in scopes}
 
 
 def restat(scope: Scope, paths: Iterable[str]) -> dict[str, int] | None:
@@ -196,7 +200,7 @@ def _is_utf8(name: str) -> bool:
 
 
 _pending: list[int] = []  # the pipe from the child process, until it is read
-_received: dict[str, tuple[Any, ...]] = {}
+_received: dict[str, tuple[str, tuple[Any, ...]]] = {}  # the signature of each scope and its sweep, by its root
 
 
 def start_early(guess_scopes: Callable[[], Sequence[Scope]]) -> None:
@@ -214,7 +218,8 @@ def start_early(guess_scopes: Callable[[], Sequence[Scope]]) -> None:
             for descriptor in (0, 1, 2, reading):  # whoever reads the command's output must not wait for this
                 os.close(descriptor)
             scopes = guess_scopes()
-            found = dict(zip(map(_signature, scopes), map(tuple, sweep_each(scopes)), strict=True))
+            swept = zip(scopes, sweep_each(scopes), strict=True)
+            found = {str(scope.root): (_signature(scope), tuple(each)) for scope, each in swept}
             with open(writing, "wb") as pipe:
                 pipe.write(marshal.dumps(found))
         finally:
@@ -222,12 +227,21 @@ def start_early(guess_scopes: Callable[[], Sequence[Scope]]) -> None:
 
 
 def take_early(scopes: Sequence[Scope]) -> list[Sweep] | None:
-    """Return the child's sweeps of these scopes, if it made them all. Each can be taken only once."""
+    """Return the child's sweeps of these scopes, if it swept all their roots. Each can be taken only once.
+
+    A store for which the child guessed other rules is swept again.
+    """
     if _pending:
         with open(_pending.pop(), "rb") as pipe, suppress(EOFError, ValueError):
             _received.update(marshal.loads(pipe.read()))
-    found = [_received.pop(_signature(scope), None) for scope in scopes]
-    return [Sweep(*each) for each in found if each] if all(found) else None
+    found = [each for scope in scopes if (each := _received.pop(str(scope.root), None))]
+    if len(found) < len(scopes):
+        return None
+    roots = _roots_of(scopes)
+    return [
+        Sweep(*fields) if signature == _signature(scope) else _Walker(scope).run(roots)
+        for scope, (signature, fields) in zip(scopes, found, strict=True)
+    ]
 
 
 def discard_early() -> None:
@@ -244,4 +258,4 @@ def _reap(child: int) -> None:
 
 
 def _signature(scope: Scope) -> str:
-    return repr((scope.root, scope.patterns, scope.allowed, scope.reach))
+    return repr((scope.patterns, scope.allowed, scope.reach))

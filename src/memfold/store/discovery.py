@@ -100,8 +100,11 @@ def named_store(path: str | os.PathLike[str] | None, layout_name: str | None) ->
     return at(variable, chosen, "MEMFOLD_STORE names it") if variable else None
 
 
-def at(path: str | os.PathLike[str], chosen: Layout | None, reason: str) -> Location:
-    """Return the store in a folder that was named. A missing folder is an error."""
+def at(path: str | os.PathLike[str], chosen: Layout | None, reason: str, *, is_guess: bool = False) -> Location:
+    """Return the store in a folder that was named. A missing folder is an error.
+
+    A guess goes by markers alone, and does not read the notes to see which layout they resemble.
+    """
     folder = real_path(path)
     if not os.fspath(path) or not os.path.isdir(folder):
         state = "is not a folder" if os.path.isfile(folder) else "does not exist"
@@ -111,7 +114,7 @@ def at(path: str | os.PathLike[str], chosen: Layout | None, reason: str) -> Loca
         raise UsageError("bad-usage", message)
     if chosen:
         return Location(real_path(chosen.root_for(folder)), chosen, f"{reason}, with its layout")
-    if found := next(marked_at(folder, is_named=True), None):
+    if found := next(marked_at(folder, is_named=not is_guess), None):
         return found._replace(reason=f"{reason}, and {found.reason}", way="named")
     fallback = next(layout for layout in layouts().values() if layout.is_fallback)
     return Location(folder, fallback, f"{reason}, and it has no other layout's marker")
@@ -174,7 +177,7 @@ def _inside(folder: Path, root: Path, layout: Layout, reason: str) -> Location |
     return Location(real, layout, reason, "found" if real == root else "linked") if is_inside else None
 
 
-def all_stores() -> list[Location]:
+def all_stores(*, is_guess: bool = False) -> list[Location]:
     """List the stores that harnesses keep, and then the registered ones that still exist."""
     found: dict[Path, Location] = {}
     for layout in layouts().values():
@@ -183,7 +186,7 @@ def all_stores() -> list[Location]:
     for root in homes.registered_stores():
         if root not in found and os.path.isdir(root) and USERS_FOLDER not in root.parts:
             try:
-                location = at(root, None, "")
+                location = at(root, None, "", is_guess=is_guess)
                 found.setdefault(location.root, location._replace(reason="it is registered", way="registered"))
             except MemfoldError as error:
                 warn("skipped-store", f"skipped the store {root}: {error}")

@@ -30,7 +30,7 @@ def _may_have_large_catalog() -> bool:
 
 
 def _likely_files(path: str | None, layout_name: str | None, every: bool) -> list[Scope]:
-    locations = discovery.all_stores() if every else []
+    locations = discovery.all_stores(is_guess=True) if every else []
     if named := discovery.named_store(path, layout_name):
         locations.append(named)
     else:
