@@ -16,13 +16,8 @@ from memfold.sync.merge.paths import choose_paths, match_versions, owns_folder, 
 from memfold.sync.merge.rivals import rival_successors, settled_both_ways
 
 
-def merge_changes(tx: Transaction, incoming: Mapping[str, Incoming], outgoing: Outgoing) -> list[Conflict]:
-    """Plan the edits that make the store the merge of both sides, and return what had to be kept twice.
-
-    With nothing incoming, it only repairs the indexes, which a harness may have rewritten from an old copy.
-    """
-    if not incoming and not tx.reading.index_name:
-        return []
+def plan_merge(tx: Transaction, incoming: Mapping[str, Incoming], outgoing: Outgoing) -> list[Conflict]:
+    """Plan the edits that make the store the merge of both sides, and return what had to be kept twice."""
     matched = match_versions(tx, incoming, outgoing)
     reopened = settled_both_ways(tx, matched)
     choose_paths(tx, matched, must_stay={each for pair in reopened for each in pair})
