@@ -66,3 +66,14 @@ def test_a_large_store_is_swept_in_a_child_process_and_an_edit_is_seen(cli, fold
     assert cli.json("recall", "cone", "--store", folder)["hits"][0]["id"] == "kiln"
     lay_out(folder, {"glaze.md": "Dip it in celadon.\n"})
     assert cli.json("recall", "celadon", "--store", folder)["hits"][0]["id"] == "glaze"
+
+
+@pytest.mark.slow
+def test_a_store_whose_layout_the_child_process_guessed_wrong_is_swept_by_its_own_rules(cli, folder):
+    core = dict.fromkeys(("bank/activeContext.md", "bank/projectbrief.md", "bank/progress.md"), "# Kiln\n")
+    # A plain folder would leave out the ignored note, and a memory bank does not.
+    lay_out(folder, core | {"bank/.gitignore": "glaze.md\n", "bank/glaze.md": "Dip it in celadon.\n"})
+    lay_out(folder, {"large/long.md": "Wedge wet clay twice.\n" * 120_000})
+    for store in ("bank", "large"):
+        cli.json("recall", "clay", "--store", folder / store)
+    assert [hit["id"] for hit in cli.json("recall", "celadon", "--all")["hits"]] == ["glaze"]
