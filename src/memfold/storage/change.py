@@ -1,6 +1,5 @@
 """Read a store's files, and plan edits to them. Planning reads the disk and never writes to it."""
 
-import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +14,8 @@ from memfold.storage.scope import MAX_NOTE_BYTES, Scope, read_bounded
 
 def hash_of(content: bytes | Path | None) -> str | None:
     """Return the SHA-256 of bytes or of a file, or None if the file does not exist."""
+    import hashlib  # it loads OpenSSL, which a command that only reads can do without
+
     if content is None:
         return None
     if isinstance(content, bytes):

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.links import Resolver, link_names
-from memfold.catalog.parser import row_of, title_of
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import NameKind, Row
 from memfold.errors import MemfoldError
@@ -67,11 +66,15 @@ class StoreView:
         return set(self.sweep.files)
 
     def title_of(self, note: Note) -> str:
+        from memfold.catalog.parser import title_of
+
         entries = self.indexes.entries_for(note.path) if "label" in self.reading.titles else []
         return title_of(note, self.reading, entries)
 
     def unsearched_row(self, path: str) -> Row:
         """Return the row that a note would have if the catalog did not leave it out."""
+        from memfold.catalog.parser import row_of
+
         return row_of(self.files.note(path), self.root, self.reading, [], self.scope.locate(path).stat().st_mtime)
 
     def unsearched_rows(self) -> list[Row]:
