@@ -52,7 +52,7 @@ _LISTING_LINE = re.compile(
     r"^(?:#|[ \t]*(?:[-*+|]|\d+[.)])[ \xa0]+(?:\*\*\w+:?\*\*:? +|\w+：)?\W{0,4}?\[(?:\[|(?:[^\]\n]*+\])+?\((?!\w+://))).*",
     re.MULTILINE,
 )
-_WRAPPED_LOG_ENTRY = re.compile(r"^[-*+] +\*\*\w+:?\*\*:? +\[.*(?:\n[ \t]+\S.*)+", re.MULTILINE)
+_WRAPPED_LOG_ENTRY = re.compile(r"^[-*+] +\*\*\w+:?\*\*:? +\[.*+(?:\n[ \t]+\S.*)+", re.MULTILINE)
 
 # A file that is saved twice within one tick of the file system's clock keeps its stamp. So a file is read only after
 # its tick has ended. Where ticks are too long to wait for, it gets a false stamp, and the next sweep reads it again.
