@@ -3,7 +3,7 @@
 import yaml
 
 from memfold.layouts.logseq.names import file_stem, page_name
-from memfold.markdown import outlines
+from memfold.markdown import outliners
 from memfold.markdown.header import load_yaml
 from memfold.markdown.note import Note
 from memfold.markdown.simple_yaml import load_simple_yaml
@@ -39,22 +39,22 @@ def _require_sound_links(page):
 def outline(text, choice):
     page = Note("page.md", text.encode(), LOGSEQ)
     _require_sound_links(page)
-    assert len(outlines.flattened(text)) == len(text), "flattening moved the text"
+    assert len(outliners.flattened(text)) == len(text), "flattening moved the text"
     assert set(text.replace("*", "-").replace("+", "-").split()) <= {
-        *outlines.as_blocks(text).replace("*", "-").replace("+", "-").split()
+        *outliners.as_blocks(text).replace("*", "-").replace("+", "-").split()
     }, "making blocks lost a word"
     if page.header.is_bare or not (page.header.present or page.header.problem):
-        edited = page.with_text(outlines.with_property(page.text, MARK, "word"))
+        edited = page.with_text(outliners.with_property(page.text, MARK, "word"))
         assert edited.header.fields == page.header.fields | {MARK: "word"}, "a new property changed another"
         assert edited.body.split() == page.body.split(), "a new property changed the body"
-        assert outlines.with_property(edited.text, MARK, None).split() == page.text.split(), "removing took more"
+        assert outliners.with_property(edited.text, MARK, None).split() == page.text.split(), "removing took more"
 
 
 def outline_value(text, choice):
     if not (line := one_line(text)):
         return
     key, value = [("description", line), ("title", line), ("tags", [line, "b"])][choice % 3]
-    written = outlines.render_properties({key: value, "last": "kept"})
+    written = outliners.render_properties({key: value, "last": "kept"})
     read = Note("page.md", written.encode(), LOGSEQ).header.tree
     assert list(read) == [key, "last"], "a value changed the other properties"
     # Logseq cannot escape brackets, or the quotes around a title.

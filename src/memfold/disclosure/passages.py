@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from memfold.disclosure.marks import Mark, labels_in, marks_in
-from memfold.markdown.note import PARSER, Outline, Span, covers
+from memfold.markdown.outline import PARSER, Outline, Span, covers
 
 _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*(\w*)")
 _MARKDOWN_LANGUAGES = ("md", "markdown", "mdx")

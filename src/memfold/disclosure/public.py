@@ -13,7 +13,8 @@ from memfold.errors import MemfoldError
 from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.header import render_header, top_level_blocks
 from memfold.markdown.names import name_key
-from memfold.markdown.note import Note, Outline, Span, plain_text
+from memfold.markdown.note import Note
+from memfold.markdown.outline import Outline, Span, plain_text
 from memfold.markdown.syntax import MARKDOWN
 from memfold.markdown.text import BOM, line_at, line_start
 from memfold.secrets import redacted

@@ -8,7 +8,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from memfold.markdown.note import Note, Span, covers
+from memfold.markdown.note import Note
+from memfold.markdown.outline import Span, covers
 
 Kind = Literal["path", "symbol", "flag", "url"]
 

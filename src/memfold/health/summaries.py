@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.index_file import IndexEntry, IndexFile
 from memfold.markdown.names import note_path
-from memfold.markdown.note import plain_text
+from memfold.markdown.outline import plain_text
 from memfold.store.view import StoreView
 
 

@@ -17,8 +17,9 @@ from memfold.markdown.header import Header, Value
 from memfold.markdown.hubs import is_mostly_links
 from memfold.markdown.index_file import IndexStyle
 from memfold.markdown.names import folder_of, name_key, note_id, note_path, stem_of
-from memfold.markdown.note import DESCRIPTION_LENGTH, Note, plain_text
-from memfold.markdown.outlines import as_blocks
+from memfold.markdown.note import DESCRIPTION_LENGTH, Note
+from memfold.markdown.outline import plain_text
+from memfold.markdown.outliners import as_blocks
 from memfold.markdown.text import first_sentence, readable_text, shorten
 from memfold.notices import some_of
 from memfold.secrets import redacted

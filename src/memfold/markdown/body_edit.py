@@ -7,8 +7,9 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.header import Header
 from memfold.markdown.names import fold_case
-from memfold.markdown.note import Heading, Note, Outline
-from memfold.markdown.outlines import as_blocks
+from memfold.markdown.note import Note
+from memfold.markdown.outline import Heading, Outline
+from memfold.markdown.outliners import as_blocks
 from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import (
     line_at,

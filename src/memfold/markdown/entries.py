@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from memfold.markdown.note import Note, plain_text
+from memfold.markdown.note import Note
+from memfold.markdown.outline import plain_text
 from memfold.markdown.text import LineCounter, first_sentence, line_start, next_line_start, one_line, shorten
 
 _BLOCK_ID = re.compile(r"(?:^|(?<!\s)\s+)\^([A-Za-z0-9-]+)[ \t]*(?=\r?$)", re.MULTILINE)

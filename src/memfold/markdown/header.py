@@ -176,10 +176,10 @@ class Header:
             self.start, self.body_start = start, closing.end()
 
     def _read_properties(self, text: str) -> None:
-        from memfold.markdown import outlines
+        from memfold.markdown import outliners
 
-        if span := outlines.page_properties(text):
-            self._set_bare(text, *span, outlines.read_properties(text[slice(*span)]))
+        if span := outliners.page_properties(text):
+            self._set_bare(text, *span, outliners.read_properties(text[slice(*span)]))
 
     def _read_field_lines(self, text: str, pattern: str) -> None:
         line, end, tree = re.compile(rf"(?:{pattern})\r?(?:\n|\Z)"), self.start, dict[str, str]()
@@ -358,7 +358,7 @@ def _resolve_scalar(text: str) -> str | int | float | bool | None:
 def render_header(fields: Mapping[str, Value], syntax: Syntax = MARKDOWN) -> str:
     """Return a new header with the fields that are not None, or "" if there are none."""
     if syntax.outlines:
-        from memfold.markdown.outlines import render_properties
+        from memfold.markdown.outliners import render_properties
 
         return render_properties(fields)
     lines = [line for key, value in _without_nones(fields).items() for line in render_field(key, value)]

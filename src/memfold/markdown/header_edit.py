@@ -68,7 +68,7 @@ def _edit(text: str, key: str, value: Value, syntax: Syntax) -> str:
     if header.problem and not header.is_editable:
         raise _unsafe_edit(key, f"{header.problem.message} (line {header.problem.line})")
     if syntax.outlines and (header.is_bare or not header.present):
-        from memfold.markdown.outlines import PROPERTY, with_property
+        from memfold.markdown.outliners import PROPERTY, with_property
 
         if not re.fullmatch(PROPERTY, f"{key}::"):
             raise _unsafe_edit(key[:80], "the name of a property is one word, without colons")

@@ -7,7 +7,7 @@ from datetime import date
 from memfold.markdown.header import Header
 from memfold.markdown.index_file import IndexFile, visible_lines
 from memfold.markdown.log_file import day_of
-from memfold.markdown.note import Outline
+from memfold.markdown.outline import Outline
 from memfold.markdown.text import BOM, Lines, newline_of, with_newline
 
 _BULLETS = ("- ", "* ", "+ ")

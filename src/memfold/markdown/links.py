@@ -7,10 +7,13 @@ import html
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import quote, unquote
 
 from memfold.markdown.names import folder_of
+
+if TYPE_CHECKING:
+    from memfold.markdown.outline import InlineLink
 
 # `bracketed` is a Markdown link written as `(<a b.md>)`. `field` is a bare path in the header. The last three
 # come from a layout's `Syntax`: a `path` from the root, a note's `name` within a URL, and a `tag` that names a page.
@@ -51,15 +54,6 @@ class Link(NamedTuple):
         return self.style in ("wiki", "name", "tag")
 
 
-class InlineLink(NamedTuple):
-    """A Markdown link, image or link definition. `destination` is unescaped, and written after `label_end`."""
-
-    destination: str
-    start: int
-    label_end: int
-    end: int
-
-
 def possible_targets(text: str) -> Iterator[str]:
     """Yield every target that `find_links` could find, and those in code too. It is far cheaper than parsing."""
     if "[[" in text:
@@ -78,7 +72,7 @@ def plain_markdown_links(text: str, start: int) -> list[Link] | None:
     return links if len(links) == text.count("](", start) and text.find("]:", start) < 0 else None
 
 
-def markdown_link(text: str, link: InlineLink) -> Link:
+def markdown_link(text: str, link: "InlineLink") -> Link:
     """Locate the target within a link that the parser found."""
     found = _DESTINATION.search(text, link.label_end, link.end)
     if not found:

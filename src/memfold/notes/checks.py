@@ -6,7 +6,7 @@ from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row
 from memfold.layout.planner import Fact
 from memfold.markdown.names import fold_case, name_key
-from memfold.markdown.outlines import as_blocks
+from memfold.markdown.outliners import as_blocks
 from memfold.markdown.text import readable_text, shorten
 from memfold.notes.advice import advised_line, forget_command, resolve_command
 from memfold.notes.fields import field_values, header_tags

@@ -4,7 +4,8 @@ from typing import Any
 
 from memfold.catalog.source import ReadingRules
 from memfold.layout.planner import Fact
-from memfold.markdown.note import Note, plain_text
+from memfold.markdown.note import Note
+from memfold.markdown.outline import plain_text
 from memfold.markdown.text import first_sentence, one_line
 from memfold.secrets import redacted
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memfold.layout.planner import Fact
-from memfold.markdown.note import Outline
+from memfold.markdown.outline import Outline
 from memfold.notices import some_of, warn
 from memfold.store.view import StoreView
 

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from memfold.catalog.links import Resolver
 from memfold.disclosure.public import restore_wikilink
-from memfold.markdown.links import InlineLink, Link, encode_target, escape_label, link_in, path_from, relative_path
+from memfold.markdown.links import Link, encode_target, escape_label, link_in, path_from, relative_path
 from memfold.markdown.names import folder_of, is_markdown, stem_of
-from memfold.markdown.note import Outline, covers, find_wikilinks, standard_links
-from memfold.markdown.outlines import PAGE_LINK
+from memfold.markdown.note import find_wikilinks, standard_links
+from memfold.markdown.outline import InlineLink, Outline, covers
+from memfold.markdown.outliners import PAGE_LINK
 from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import line_start, next_line_start
 

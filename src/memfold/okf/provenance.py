@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from memfold.markdown.header import resolve_scalars
-from memfold.markdown.note import Note, Outline, covers, plain_text
+from memfold.markdown.note import Note
+from memfold.markdown.outline import Outline, covers, plain_text
 from memfold.markdown.text import one_line
 
 _MARKER = re.compile(r"^ {0,3}(?:(?:[-*+]|\d+[.)])[ \t]+(?:\[\d+\][ \t]+)?|\[\^?\d+\]:?[ \t]+)", re.MULTILINE)

@@ -18,7 +18,8 @@ from memfold.markdown.dates import utc_stamp
 from memfold.markdown.header import render_header
 from memfold.markdown.links import unescape
 from memfold.markdown.names import is_markdown, name_key, stem_of
-from memfold.markdown.note import Note, plain_text
+from memfold.markdown.note import Note
+from memfold.markdown.outline import plain_text
 from memfold.notices import warn
 from memfold.okf.config import Area, Config
 from memfold.okf.deny_list import DenyList

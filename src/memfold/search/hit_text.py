@@ -67,7 +67,7 @@ class HitReader:
             return lines
         if "<!--" not in (text := "\n".join(lines)) and "%%" not in text:
             return lines
-        from memfold.markdown.note import Outline  # slow to load, and the only way to tell a comment from code
+        from memfold.markdown.outline import Outline  # slow to load, and the only way to tell a comment from code
 
         outline = Outline(text, sum(len(line) + 1 for line in lines[: hit.row.body_line]))
         pieces, position, comments = [], 0, outline.comments

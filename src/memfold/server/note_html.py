@@ -15,7 +15,8 @@ from memfold.catalog.source import Source
 from memfold.errors import MemfoldError
 from memfold.markdown.links import Link, LinkStyle, escape_label, link_in
 from memfold.markdown.names import is_markdown, note_id
-from memfold.markdown.note import Outline, covers, find_wikilinks
+from memfold.markdown.note import find_wikilinks
+from memfold.markdown.outline import Outline, covers
 
 _EXTENSIONS, _RENDERING = comrak.ExtensionOptions(), comrak.RenderOptions()
 _EXTENSIONS.table = _EXTENSIONS.tasklist = _EXTENSIONS.strikethrough = _EXTENSIONS.highlight = True

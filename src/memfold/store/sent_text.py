@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from memfold.errors import MemfoldError
-from memfold.markdown.note import Outline, covers
+from memfold.markdown.outline import Outline, covers
 from memfold.notices import warn
 
 # Some models put a namespace or a special token before a tag's name.

@@ -14,7 +14,8 @@ from memfold.errors import MemfoldError
 from memfold.markdown.header import Value
 from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.names import fold_case, folder_of, stem_of
-from memfold.markdown.note import Note, editable_text, plain_text
+from memfold.markdown.note import Note, editable_text
+from memfold.markdown.outline import plain_text
 from memfold.storage.change import Files
 from memfold.storage.settings import StoreSettings
 from memfold.store.discovery import Location

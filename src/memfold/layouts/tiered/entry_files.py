@@ -14,7 +14,8 @@ from memfold.markdown import body_edit
 from memfold.markdown.entries import Entry, entries_of, find_supersedes_remarks, key_for_text, render_entry, with_remark
 from memfold.markdown.links import escape_label
 from memfold.markdown.names import name_key, note_id
-from memfold.markdown.note import Note, Outline
+from memfold.markdown.note import Note
+from memfold.markdown.outline import Outline
 from memfold.markdown.text import newline_of, one_line, with_newline
 from memfold.notes import successors
 from memfold.notes.lost_text import refuse_large_loss, replaced_text, warn_if_replaced

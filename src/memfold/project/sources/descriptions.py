@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memfold.markdown.note import plain_text
+from memfold.markdown.outline import plain_text
 from memfold.markdown.text import first_sentence, shorten
 from memfold.project.sources.claims import without_keys
 from memfold.project.sources.records import without_trailers

@@ -100,7 +100,7 @@ def sentences_of(body: str) -> list[Sentence]:
 
 def _without_comments(body: str) -> str:
     """Remove the comments, and keep the line numbers."""
-    from memfold.markdown.note import Outline  # slow to load, and few notes have a comment
+    from memfold.markdown.outline import Outline  # slow to load, and few notes have a comment
 
     pieces, position = [], 0
     for start, end in Outline(body, 0).comments:

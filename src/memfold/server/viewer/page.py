@@ -15,7 +15,8 @@ from memfold.markdown.dates import utc_stamp
 from memfold.markdown.entries import Entry, entries_of, find_block_id
 from memfold.markdown.links import Link
 from memfold.markdown.names import name_key, note_id, stem_of
-from memfold.markdown.note import Note, Outline, find_wikilinks, plain_text
+from memfold.markdown.note import Note, find_wikilinks
+from memfold.markdown.outline import Outline, plain_text
 from memfold.markdown.text import BOM, shorten
 from memfold.notes import successors
 from memfold.notes.lookup import locate_note

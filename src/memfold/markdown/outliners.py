@@ -1,7 +1,4 @@
-"""The syntax of outliners such as Logseq, in which each block is a list item and `key:: value` lines are properties.
-
-It has nothing to do with `note.Outline`, which is the structure of any note's body.
-"""
+"""The syntax of outliners such as Logseq: each block is a list item, and `key:: value` lines are properties."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
