@@ -42,6 +42,19 @@ def test_a_damaged_catalog_is_rebuilt_and_says_so(built, folder, part, junk):
         assert memory.recall("cone").warnings == []
 
 
+def test_small_writes_never_merge_the_whole_text_index_and_lose_no_note(memory_of, own_home):
+    memory = memory_of({f"pot-{number}.md": f"Pot {number} is raw.\n" for number in range(250)}, "plain")
+    memory.list()
+    [first_segment] = own_home.rglob("*.term")
+    for number in range(12):
+        memory.remember(f"Bowl {number} is glazed.", name=f"bowl-{number}")
+        memory.edit(f"bowl-{number // 2}", append="It is fired.")
+    memory.forget("bowl-0")
+    assert first_segment.exists()
+    assert sorted(ids(memory.recall("glazed", k=50).hits)) == sorted(f"bowl-{number}" for number in range(1, 12))
+    assert sorted(ids(memory.recall("fired", k=50).hits)) == [f"bowl-{number}" for number in range(1, 6)]
+
+
 def test_a_write_on_a_damaged_catalog_happens_once(built, folder):
     for file in filter(Path.is_file, list(built.rglob("*"))):
         file.write_bytes(b"junk" * 500)

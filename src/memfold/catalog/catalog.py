@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from memfold.catalog.parser import File
 
 # Part of a catalog's folder name. Raise it when the schema changes, or the same files would give other rows or terms.
-VERSION = 13
+VERSION = 14
 DAMAGE_ERRORS = (DamagedError, sqlite3.DatabaseError)
 
 # The most that a catalog with `waits=False` will index. It takes about as long as one edit.
@@ -297,7 +297,7 @@ class Catalog(Searchable):
         # If one part is damaged, neither may stay open, or Windows could not delete them.
         self.tables = Tables(self.folder / TABLES)
         try:
-            self.text_index = self.shared or TantivyIndex(self.folder / "text")
+            self.text_index = self.shared or TantivyIndex(self.folder / "text", self.tables)
         except BaseException:
             self.tables.close()
             raise
@@ -316,7 +316,7 @@ class Catalog(Searchable):
                 self.shared.prepare(draft)
             else:
                 (self.folder / "text").mkdir()
-                TantivyIndex(self.folder / "text", create=True)
+                TantivyIndex(self.folder / "text", draft, create=True)
         (self.folder / "draft.sqlite").replace(self.folder / TABLES)
         self._attach()
         self._remove_earlier_versions()

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol
 
@@ -19,6 +20,11 @@ from memfold.storage.disk import BUSY_ON_WINDOWS, retry_while_busy
 NAMES_BOOST = 1.5
 # A term is common if this many notes have it.
 _COMMON = 100
+# Each commit adds a segment. At eight, Tantivy merges all those under about 17,000 notes, which takes seconds, and its
+# Python binding has no setting for that. So the notes of small commits are marked as recent, and are written again
+# together once they fill a few segments. Tantivy drops the segments that this empties.
+_MAX_RECENT_SEGMENTS = 4
+_MAX_RECENT_NOTES, _MAX_RECENT_CHARACTERS = 200, 400_000
 
 
 class DamagedError(Exception):
@@ -100,11 +106,12 @@ SharedIndexMaker = Callable[[Callable[[], None], Callable[[], Path]], SharedInde
 
 
 class TantivyIndex:
-    def __init__(self, folder: Path, *, create: bool = False) -> None:
+    def __init__(self, folder: Path, tables: Tables, *, create: bool = False) -> None:
         builder = tantivy.SchemaBuilder().add_integer_field("key", indexed=True, fast=True)
+        builder.add_boolean_field("recent", indexed=True)
         for field in ("names", "text"):
             builder.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
-        self._schema, self._folder = builder.build(), folder
+        self._schema, self._folder, self._tables = builder.build(), folder, tables
         retry_while_busy(lambda: self._open(create=create), folder)
 
     def _open(self, *, create: bool) -> None:
@@ -172,6 +179,22 @@ class TantivyIndex:
         return Query.term_set_query(self._schema, "key", list(keys))
 
     def update(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool = False) -> None:
+        rest = iter(notes)
+        first = dict(islice(rest, _MAX_RECENT_NOTES + 1))
+        if not clear and _are_few(first):
+            first = self._recent_notes_to_rewrite() | first
+        self._write(chain(first.items(), rest), clear=clear, are_recent=_are_few(first))
+
+    def _recent_notes_to_rewrite(self) -> dict[int, Terms | None]:
+        query, limit = Query.term_query(self._schema, "recent", True), _MAX_RECENT_SEGMENTS * _MAX_RECENT_NOTES
+        with _translate_errors():
+            addresses = [address for _, address in self._searcher.search(query, limit, count=False).hits]
+            if len({address.segment_ord for address in addresses}) < _MAX_RECENT_SEGMENTS:
+                return {}
+            keys = [int(key) for key in self._searcher.fast_field_values("key", addresses) if key is not None]
+        return {row.key: terms for row, terms in self._tables.with_terms(keys)}
+
+    def _write(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool, are_recent: bool) -> None:
         # The writer is opened for each update, because Tantivy refuses a second writer while one is open.
         with _translate_errors():
             writer = self._index.writer(64_000_000, 1)
@@ -185,6 +208,8 @@ class TantivyIndex:
                     if terms:
                         document = tantivy.Document(names=terms.names, text="".join(terms))
                         document.add_integer("key", key)
+                        if are_recent:
+                            document.add_boolean("recent", True)
                         writer.add_document(document)
             with _translate_errors():
                 writer.commit()
@@ -192,3 +217,8 @@ class TantivyIndex:
             with _translate_errors():
                 writer.wait_merging_threads()
         self.reload()
+
+
+def _are_few(notes: Mapping[int, Terms | None]) -> bool:
+    length = sum(len(field) for terms in notes.values() for field in terms or ())
+    return len(notes) <= _MAX_RECENT_NOTES and length <= _MAX_RECENT_CHARACTERS

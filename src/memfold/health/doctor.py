@@ -118,7 +118,7 @@ def check_catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has
             (damage,) = tables.db.execute("PRAGMA quick_check(1)").fetchone()
             known = tables.stamps(key_for(location.root))
         if not has_engine:
-            TantivyIndex(folder / "text")
+            TantivyIndex(folder / "text", tables)
     except (*DAMAGE_ERRORS, OSError) as error:
         damage = str(error)
     if damage != "ok":
