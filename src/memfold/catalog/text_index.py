@@ -181,7 +181,7 @@ class TantivyIndex:
     def update(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool = False) -> None:
         rest = iter(notes)
         first = dict(islice(rest, _MAX_RECENT_NOTES + 1))
-        if not clear and _are_few(first):
+        if not clear and _are_few(first):  # `notes` has then ended, so the tables have this commit's rows
             first = self._recent_notes_to_rewrite() | first
         self._write(chain(first.items(), rest), clear=clear, are_recent=_are_few(first))
 

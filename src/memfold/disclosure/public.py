@@ -52,7 +52,8 @@ class PublicView:
                 f"{note.path} is not UTF-8 text, so its private marks cannot be read. Save it as UTF-8."
             )
         data = re.sub(r"\r\n?", "\n", note.text.removeprefix(BOM)).encode()
-        self._note = note = note if (data, MARKDOWN) == (note.data, note.syntax) else Note(note.path, data)
+        is_normalised = (data, MARKDOWN) == (note.data, note.syntax)
+        self._note = note = note if is_normalised else Note(note.path, data)
         if blocks := conflict_blocks(note.text):  # one side may have removed the text or made it private
             place = f"{note.path}:{line_at(note.text, blocks[0][0])}"
             raise UnclearPrivacyError(f"{place} has an unfinished git merge. Resolve the conflict.")
@@ -69,6 +70,7 @@ class PublicView:
         may_have_comments = re.search("#|<|%%", note.header.source)
         is_unchanged = (safe_fields, safe_body) == (note.header.tree, note.body) and not may_have_comments
         self.shown = note if is_unchanged else build_note(note.path, safe_fields, safe_body)
+        self.has_nothing_to_hide = is_normalised and is_unchanged
 
     @property
     def unbounded_marks(self) -> list[str]:
@@ -113,8 +115,10 @@ class PublicView:
 
     def _require_closed_comments(self) -> None:
         """Refuse an unclosed comment: viewers hide the rest of the note, and its intended end is unknown."""
+        if "<!--" not in self._note.body and "%%" not in self._note.body:
+            return
         outline = Outline(self._note.body, greedy_comments=True)
-        for found in _COMMENT_OPENING.finditer(outline.text) if "<!--" in outline.text or "%%" in outline.text else ():
+        for found in _COMMENT_OPENING.finditer(outline.text):
             is_private_to_the_end = self._private and self._private[-1][0] <= found.start()
             is_private_to_the_end = is_private_to_the_end and self._private[-1][1] >= len(outline.text.rstrip())
             if not outline.is_code_or_comment(found.end() - 1) and not is_private_to_the_end:

@@ -48,6 +48,7 @@ _OPTIONS = (
     (("rabbitmqctl",), rf"(?:add_user|change_password) +[\w.@-]+ +{_WORD}"),
     (("net user",), rf"user +[\w.@-]+ +(?!/){_WORD}"),
 )
+# Most text has no option, and need not be searched for each program. `find` names the entries above that are no option.
 _ANY_OPTION = r"-(?<=\s-)-?[A-Za-z]"
 _COMMAND_END = r"(?<!\\)(?<!\\\r)\n|`| (?:\||&&) |[;.] |\Z"
 
@@ -126,7 +127,8 @@ def find(text: str, lowered: str) -> Iterator[Found]:
                 start, end = _value_span(match)
                 if is_secret(text[start:end]):
                     yield kind, start, end
-    if re.search(_ANY_OPTION, text) or any(cue in text for cue in ("AUTH ", "rabbitmqctl", "net user")):
+    has_option = " -" in text and (re.search(_ANY_OPTION, text) or "AUTH " in text)
+    if has_option or "rabbitmqctl" in text or "net user" in text:
         for programs, option in _OPTIONS:
             for program in programs:
                 if program in text:

@@ -122,12 +122,12 @@ class LeakScanner:
         for label in _WHOLE_LABEL.finditer(decoded) if self._ordinary else ():
             if known := self._ordinary_in_any_case.get((label[1] or label[2]).casefold()):
                 yield Leak(lines.at(label.start()), *known)
-        has_cue = any(map(decoded.casefold().__contains__, self._cues))
-        for what, pattern in self._patterns.items() if has_cue else ():
-            for found in pattern.finditer(decoded):
-                if _casefold(_split_words(found[0])) not in self._allowed:
-                    yield Leak(line_at(decoded, found.start()), found[0], what)
-                    break
+        if any(map(decoded.casefold().__contains__, self._cues)):
+            for what, pattern in self._patterns.items():
+                for found in pattern.finditer(decoded):
+                    if _casefold(_split_words(found[0])) not in self._allowed:
+                        yield Leak(line_at(decoded, found.start()), found[0], what)
+                        break
         words = _WORD.findall(decoded)
         folded = _casefold(words)
         names = [*self._find_single_words(words), *self._find_phrases(folded)]

@@ -90,7 +90,8 @@ class Privacy:
                 continue
             self.public.add(path)
             public = PublicView(note)
-            if (shown := public.shown) is note:
+            shown = public.shown
+            if public.has_nothing_to_hide:
                 self._wholly_public[path] = hash_of(note.data)
             if headings := public.private_headings:
                 self._private_headings[path] = headings

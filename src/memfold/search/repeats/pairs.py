@@ -113,6 +113,7 @@ def _matches(catalog: Searchable, pages: Sequence[Page], vectors: "SentenceVecto
         ours, theirs = statements[newer], statements[older]
         is_template = ours.sentence.text == theirs.sentence.text and holders[ours.sentence.text] > _MAX_HOLDERS
         cosine = vectors.cosine(texts[newer], texts[older]) if vectors else None
+        # `match` asks this too, but would first have to work out the terms again.
         may_match = matcher.are_worth_parsing(set(own_terms[newer]), set(own_terms[older]), cosine)
         if may_match and not is_template and (match := matcher.match(ours, theirs, cosine)):
             yield match
