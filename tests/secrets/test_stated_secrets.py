@@ -308,6 +308,7 @@ API keys:⏎⏎- Maps: «key»
 """)
 
 HARMLESS = cases("""
+With redis-cli the AUTH command takes two arguments. See https://redis.invalid/auth.
 The password is in the safe.
 The password for staging is in 1Password, under Staging2031.
 The password is stored in Vault at `secret/prod/db1`.
