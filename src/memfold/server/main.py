@@ -24,6 +24,7 @@ from memfold.server.app import create_app
 from memfold.server.backend import log_to_stderr
 from memfold.server.middleware import LOOPBACK_HOSTS, Limits
 from memfold.server.served import Served
+from memfold.server.shared_listener import SharedListener
 from memfold.server.viewer.keys import ViewerKeys, usual_port
 from memfold.storage.tokens import Tokens
 from memfold.store.session import Session
@@ -140,4 +141,5 @@ def _run(app: ASGIApp | Callable[[], ASGIApp], listener: socket.socket, workers:
             uvicorn.Server(config).run([listener])
         else:
             os.environ["PYTHONSAFEPATH"] = "1"  # keeps the working directory, which may be the store, off their path
-            Multiprocess(config, [listener]).run()
+            with SharedListener(listener) as shared:
+                Multiprocess(config, [shared]).run()
