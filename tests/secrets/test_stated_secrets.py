@@ -178,6 +178,8 @@ sshpass -p '«password»' ssh -p 2222 ada@box
 docker login -u ada -p «password» registry.invalid
 echo "«password»" | sudo -S reboot
 redis-cli -h cache -a «password» ping
+Cache: run `redis-cli AUTH «password»` first
+redis-cli -h cache AUTH «password»
 sqlcmd -S db -U sa -P "«password»"
 smbclient //nas/share -U ada%«password»
 htpasswd -bc .htpasswd ada «password»
@@ -308,6 +310,7 @@ API keys:⏎⏎- Maps: «key»
 """)
 
 HARMLESS = cases("""
+The redis-cli AUTH command takes two arguments.
 With redis-cli the AUTH command takes two arguments. See https://redis.invalid/auth.
 The password is in the safe.
 The password for staging is in 1Password, under Staging2031.
@@ -420,6 +423,11 @@ def test_the_whole_secret_is_removed_and_the_rest_is_kept(template):
 def test_they_are_found_in_a_windows_file_a_quote_and_a_diff(start, newline):
     texts = (start + filled(template, 0).replace("\n", newline) for template in SECRETS)
     assert [text for text in texts if not secrets_in(text)] == []
+
+
+@pytest.mark.parametrize("gap", ["\t", " \\\n", " \\\r\n", " \\\n\t"])
+def test_an_option_is_read_after_a_tab_or_on_a_continued_line(gap):
+    assert redacted(f"mysql{gap}-pZr8wT3nvK5d") == f"mysql{gap}-p[redacted password]"
 
 
 @pytest.mark.parametrize("template", HARMLESS)

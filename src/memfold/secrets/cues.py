@@ -39,7 +39,7 @@ _NOT_A_WORD = r"(?<![A-Za-z0-9])(?![A-Z]?[a-z]{1,19}+(?![A-Z0-9]))[A-Za-z0-9]{8}
 SYNTAX_CUES = (
     *("=", "@", " -", " / ", "-is-", "-was-", ":5432:", ":5433:", ":6432:", "://", "auth(", "credential(", "login"),
     *("authorization", "bearer", "curl", "identified ", "masterauth", "requirepass", "-securestring"),
-    *("chpasswd", "-stdin", "--with-token", "net user", "rabbitmqctl"),
+    *("chpasswd", "-stdin", "--with-token", "net user", "rabbitmqctl", "-cli auth ", "\t-", "\\\n-", "\\\r\n-"),
 )
 
 # These names count at the end of any word, as in PGPASSWORD.

@@ -38,7 +38,7 @@ _OPTIONS = (
     (("mysql", "mariadb", "7z", "unrar"), rf"-p(?!rint|ort|\d+:\d){_WORD}"),
     (("sshpass",), rf"(?<=sshpass )-p *{_WORD}"),
     (("login ", "mongo", "cqlsh", "cypher-shell", "winrm"), rf"-p +(?![\d.:]+(?![^\s`])){_WORD}"),
-    (("redis-cli", "valkey-cli"), rf"(?:-a|AUTH) +{_WORD}"),
+    (("redis-cli", "valkey-cli"), rf"(?:-a|AUTH(?! +command)) +{_WORD}"),
     (("sqlcmd", "bcp ", "zip ", "mosquitto_", "ipmitool"), rf"-P *{_WORD}"),
     (("ldapsearch", "ldapadd", "ldapmodify", "ldapwhoami", "add-generic-password"), rf"-w +{_WORD}"),
     (("ssh-keygen",), rf"-[NP] +{_WORD}"),
@@ -127,8 +127,7 @@ def find(text: str, lowered: str) -> Iterator[Found]:
                 start, end = _value_span(match)
                 if is_secret(text[start:end]):
                     yield kind, start, end
-    has_option = " -" in text and (re.search(_ANY_OPTION, text) or "AUTH " in text)
-    if has_option or "rabbitmqctl" in text or "net user" in text:
+    if re.search(_ANY_OPTION, text) or any(cue in text for cue in ("-cli AUTH ", "rabbitmqctl", "net user")):
         for programs, option in _OPTIONS:
             for program in programs:
                 if program in text:
