@@ -18,7 +18,7 @@ def repository_of(folder: Path) -> Path | None:
     """Return the root of the enclosing repository. A project memory folder marks that root even without git."""
     if is_project_memory(folder):
         return folder.parent.parent
-    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+    return nearest_with(".git", folder, os.path.lexists)
 
 
 def checkout_of(store: Path) -> Path | None:

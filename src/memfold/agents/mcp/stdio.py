@@ -18,6 +18,7 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERS
 from pydantic import ValidationError
 
 from memfold.agents.mcp.connection import Connection, source_name
+from memfold.agents.mcp.paging import to_json
 from memfold.agents.mcp.wording import INSTRUCTIONS
 from memfold.store.audience import called_by
 from memfold.version import __version__
@@ -147,7 +148,7 @@ class _Server:
                 return types.EmptyResult()
 
     def _send(self, request_id: int | str | None, reply: dict[str, Any]) -> None:
-        line = json.dumps({"jsonrpc": "2.0", "id": request_id, **reply}, ensure_ascii=False, separators=(",", ":"))
+        line = to_json({"jsonrpc": "2.0", "id": request_id, **reply})
         with self._writing:
             self._writer.write(f"{line}\n".encode(errors="backslashreplace"))  # JSON's own escape for a lone surrogate
             self._writer.flush()
